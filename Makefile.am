@@ -1,0 +1,26 @@
+ACLOCAL_AMFLAGS = -I m4
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir)/include -I$(top_srcdir)
+AM_CFLAGS = -std=gnu11 -Wall -Wextra
+
+# The folder that an admin appends to PluginDir.
+plugindir = $(libdir)/sclass
+PLUGIN_LDFLAGS = -module -avoid-version -shared
+
+# Unit tests compile the code under test again, with these flags.
+UNIT_CFLAGS = $(AM_CFLAGS) $(CMOCKA_CFLAGS) -fsanitize=address,undefined \
+	-fno-sanitize-recover=all
+UNIT_LIBS = libpolicy_sanitized.la $(CMOCKA_LIBS)
+
+bin_PROGRAMS =
+check_PROGRAMS =
+EXTRA_PROGRAMS =
+plugin_LTLIBRARIES =
+noinst_LTLIBRARIES =
+check_LTLIBRARIES =
+noinst_HEADERS =
+dist_man_MANS =
+TESTS =
+EXTRA_DIST =
+CLEANFILES =
+
+include plugin/policy/Makemodule.am

@@ -1,0 +1,65 @@
+/*
+ * What the controller writes into a job's record.
+ *
+ * Both notes are one block, "[sclass key=value ...]", of numbers and fixed
+ * words. Text around the block is kept, and so are keys that are not known.
+ */
+#ifndef SCLASS_FACTS_H
+#define SCLASS_FACTS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* AdminComment, a stored format. A field that is 0 is not written. */
+typedef struct {
+	uint32_t preempted_by; /* the job that last preempted this one */
+	uint32_t preemptions;
+	int64_t preempted_at; /* Unix time of that decision */
+	int64_t since; /* O2, in Unix microseconds; 0 while not eligible */
+} sclass_facts_t;
+
+/* Any text is accepted, NULL too. What is absent or malformed reads as 0. */
+sclass_facts_t sclass_facts_read(const char *comment);
+
+/* The comment with these facts in it. Free it. NULL if memory ran out. */
+char *sclass_facts_write(const char *comment, const sclass_facts_t *facts);
+
+/* Why a pending job has not started. */
+typedef enum {
+	SCLASS_WHY_UNKNOWN,
+	/* The job is waiting: */
+	SCLASS_WHY_RESOURCES, /* it is its turn, and there is no room */
+	SCLASS_WHY_VICTIMS, /* P3: `job` is the last to leave, by `until` */
+	SCLASS_WHY_QUOTA, /* A1 */
+	SCLASS_WHY_TURN, /* O1: `job` is the first high job of the queue */
+	SCLASS_WHY_HIGHER_CLASS, /* O3, O5: `job` could use its nodes */
+	/* The job is not waiting, and holds nobody back: */
+	SCLASS_WHY_HELD,
+	SCLASS_WHY_DEPENDENCY,
+	SCLASS_WHY_BEGIN_TIME,
+	SCLASS_WHY_LICENSES,
+	SCLASS_WHY_BURST_BUFFER,
+	SCLASS_WHY_THROTTLE,
+	SCLASS_WHY_LIMIT, /* of its user, account or QOS */
+	SCLASS_WHY_RESERVATION,
+	SCLASS_WHY_IMPOSSIBLE, /* could not run in its emptied queue */
+} sclass_why_t;
+
+/* SystemComment of a pending job: the controller's verdict of the moment. */
+typedef struct {
+	sclass_why_t why;
+	uint32_t job;
+	int64_t until; /* Unix time */
+} sclass_verdict_t;
+
+/* The fixed word: "resources", "higher-class", ... */
+const char *sclass_why_name(sclass_why_t why);
+bool sclass_why_is_waiting(sclass_why_t why);
+
+sclass_verdict_t sclass_verdict_read(const char *comment);
+
+/* As sclass_facts_write(). SCLASS_WHY_UNKNOWN removes the block. */
+char *sclass_verdict_write(const char *comment,
+			   const sclass_verdict_t *verdict);
+
+#endif
