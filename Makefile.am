@@ -24,3 +24,4 @@ EXTRA_DIST =
 CLEANFILES =
 
 include plugin/policy/Makemodule.am
+include plugin/spank/Makemodule.am
