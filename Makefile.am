@@ -25,3 +25,4 @@ CLEANFILES =
 
 include plugin/policy/Makemodule.am
 include plugin/spank/Makemodule.am
+include contrib/sclass/Makemodule.am
