@@ -26,3 +26,5 @@ CLEANFILES =
 include plugin/policy/Makemodule.am
 include plugin/spank/Makemodule.am
 include contrib/sclass/Makemodule.am
+EXTRA_DIST += doc/policy.md doc/user.md contrib/examples/checkpoint.sbatch
+include tests/unit/Makemodule.am
