@@ -24,6 +24,7 @@ EXTRA_DIST =
 CLEANFILES =
 
 include plugin/policy/Makemodule.am
+include plugin/config/Makemodule.am
 include plugin/spank/Makemodule.am
 include contrib/sclass/Makemodule.am
 EXTRA_DIST += doc/policy.md doc/user.md contrib/examples/checkpoint.sbatch

@@ -8,6 +8,7 @@
 #include "sclass/error.h"
 
 #define SCLASS_MAX_QUOTA_LIMITS 8
+#define SCLASS_MAX_NAME 255 /* bytes in the name of a queue, QOS or GPU type */
 
 /* A queue holds at most `gpus` GPUs of `type`; of all types if it is NULL. */
 typedef struct {
@@ -34,7 +35,7 @@ void sclass_config_destroy(sclass_config_t *config);
 /* The settings as the text of one file that reads back the same. Free it. */
 char *sclass_config_format(const sclass_config_t *config);
 
-/* The class that a QOS stands for, or SCLASS_NO_CLASS. */
+/* The class that a QOS stands for, in any letter case, or SCLASS_NO_CLASS. */
 sclass_class_t sclass_config_class(const sclass_config_t *config,
 				   const char *qos);
 

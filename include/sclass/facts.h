@@ -21,7 +21,10 @@ typedef struct {
 /* Any text is accepted, NULL too. What is absent or malformed reads as 0. */
 sclass_facts_t sclass_facts_read(const char *comment);
 
-/* The comment with these facts in it. Free it. NULL if memory ran out. */
+/*
+ * The comment with these facts in it; without a block if all of them are 0.
+ * Free it. NULL if memory ran out.
+ */
 char *sclass_facts_write(const char *comment, const sclass_facts_t *facts);
 
 /* Why a pending job has not started. */
@@ -61,5 +64,12 @@ sclass_verdict_t sclass_verdict_read(const char *comment);
 /* As sclass_facts_write(). SCLASS_WHY_UNKNOWN removes the block. */
 char *sclass_verdict_write(const char *comment,
 			   const sclass_verdict_t *verdict);
+
+/*
+ * A client's `text` for a comment that is now `current`, which may be NULL:
+ * blocks in the text are dropped, and the current block is kept. Free it. NULL
+ * if memory ran out.
+ */
+char *sclass_comment_replace(const char *current, const char *text);
 
 #endif

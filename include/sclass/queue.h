@@ -15,6 +15,8 @@ typedef struct {
 sclass_queue_t sclass_queue_from_allow_qos(const sclass_config_t *config,
 					   const char *allow_qos);
 
+bool sclass_queue_lists(const sclass_queue_t *queue, sclass_class_t class);
+
 /*
  * The class of a job whose QOS stands for `of_qos`: none in an unmanaged or
  * mixed queue, and none if the QOS is no class of the queue's kind, as with

@@ -1,0 +1,175 @@
+/* The blocks in AdminComment and SystemComment (A3, O2). */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+#include "sclass/facts.h"
+
+#define COUNT(array) (sizeof(array) / sizeof(*(array)))
+
+static void expect_text(char *actual, const char *expected)
+{
+	assert_string_equal(actual, expected);
+	free(actual);
+}
+
+static void the_stored_format_is_stable(void **state)
+{
+	static const char stored[] =
+		"[sclass preempted_by=12 preemptions=1 preempted_at=1700000000 since=1699999999000001 v=1]";
+	sclass_facts_t facts = { 12, 1, 1700000000, 1699999999000001 };
+	sclass_facts_t read = sclass_facts_read(stored);
+
+	(void) state;
+	expect_text(sclass_facts_write(NULL, &facts), stored);
+	assert_memory_equal(&read, &facts, sizeof(facts));
+}
+
+static void the_largest_values_read_back(void **state)
+{
+	sclass_facts_t facts = { UINT32_MAX, UINT32_MAX, INT64_MAX, INT64_MAX };
+	char *text = sclass_facts_write("", &facts);
+	sclass_facts_t read = sclass_facts_read(text);
+
+	(void) state;
+	assert_memory_equal(&read, &facts, sizeof(facts));
+	free(text);
+}
+
+static void a3_other_text_and_unknown_keys_are_kept(void **state)
+{
+	static const char *const cases[][2] = {
+		{ "", "[sclass since=7 v=1]" },
+		{ "note", "note [sclass since=7 v=1]" },
+		{ "a [sclass since=1 v=1] b", "a [sclass since=7 v=1] b" },
+		{ "[sclass new=x since=1 v=1]", "[sclass since=7 new=x v=1]" },
+		{ "[sclass sincere=1]", "[sclass since=7 sincere=1 v=1]" },
+		{ "[sclassic]", "[sclassic] [sclass since=7 v=1]" },
+		{ "[sclass open", "[sclass open [sclass since=7 v=1]" },
+		{ "[sclass since=1] x [sclass since=2]",
+		  "[sclass since=7 v=1] x" },
+	};
+	sclass_facts_t facts = { .since = 7 };
+
+	(void) state;
+	for (size_t i = 0; i < COUNT(cases); i++) {
+		expect_text(sclass_facts_write(cases[i][0], &facts),
+			    cases[i][1]);
+		assert_int_equal(sclass_facts_read(cases[i][1]).since, 7);
+	}
+}
+
+static void no_facts_leave_no_block(void **state)
+{
+	sclass_facts_t none = { 0 };
+
+	(void) state;
+	expect_text(sclass_facts_write(NULL, &none), "");
+	expect_text(sclass_facts_write("note", &none), "note");
+	expect_text(sclass_facts_write("note [sclass since=1 v=1]", &none),
+		    "note");
+	expect_text(sclass_facts_write("[sclass since=1 new=2 v=1]", &none),
+		    "[sclass new=2 v=1]");
+}
+
+static void what_is_malformed_reads_as_zero(void **state)
+{
+	static const char *const comments[] = {
+		NULL,
+		"preemptions=1",
+		"[sclass preemptions=1",
+		"[sclass preemptions]",
+		"[sclass preemptions=]",
+		"[sclass preemptions=-1]",
+		"[sclass preemptions=1x]",
+		"[sclass preemptions=4294967297]",
+		"[sclass preemptions=99999999999999999999999]",
+		"[sclass xpreemptions=1]",
+		"[sclass v=1] preemptions=1]",
+	};
+
+	(void) state;
+	for (size_t i = 0; i < COUNT(comments); i++)
+		assert_int_equal(sclass_facts_read(comments[i]).preemptions, 0);
+}
+
+static void every_verdict_reads_back(void **state)
+{
+	(void) state;
+	for (int why = SCLASS_WHY_RESOURCES; why <= SCLASS_WHY_IMPOSSIBLE;
+	     why++) {
+		sclass_verdict_t verdict = { why, 12, 1700000000 };
+		char *text = sclass_verdict_write("site", &verdict);
+		sclass_verdict_t read = sclass_verdict_read(text);
+
+		assert_memory_equal(&read, &verdict, sizeof(verdict));
+		assert_int_equal(sclass_why_is_waiting(why),
+				 why < SCLASS_WHY_HELD);
+		free(text);
+	}
+}
+
+static void a_verdict_replaces_the_last(void **state)
+{
+	sclass_verdict_t turn = { .why = SCLASS_WHY_TURN, .job = 12 };
+	sclass_verdict_t unknown = { .why = SCLASS_WHY_UNKNOWN };
+
+	(void) state;
+	expect_text(sclass_verdict_write("[sclass why=victims job=3 until=9]",
+					 &turn),
+		    "[sclass why=turn job=12]");
+	expect_text(sclass_verdict_write("site [sclass why=quota]", &unknown),
+		    "site");
+	assert_int_equal(sclass_verdict_read("[sclass why=newer]").why,
+			 SCLASS_WHY_UNKNOWN);
+}
+
+static void a_client_cannot_write_a_block(void **state)
+{
+	static const char *const cases[][2] = {
+		{ "[sclass since=1 v=1]", "" },
+		{ "a [sclass since=1] b", "a b" },
+		{ "[sclass since=1] b [sclass since=2]", "b" },
+		{ "[scl[sclass x]ass since=1]", "" },
+		{ "[sclass [sclass x] since=1]", "" },
+		{ "[other] ] [", "[other] ] [" },
+	};
+
+	(void) state;
+	for (size_t i = 0; i < COUNT(cases); i++)
+		expect_text(sclass_comment_replace(NULL, cases[i][0]),
+			    cases[i][1]);
+}
+
+static void a_replaced_comment_keeps_its_block(void **state)
+{
+	static const char current[] = "old [sclass since=5 v=1] text";
+
+	(void) state;
+	expect_text(sclass_comment_replace(current, "new [sclass since=1]"),
+		    "new [sclass since=5 v=1]");
+	expect_text(sclass_comment_replace(current, ""),
+		    "[sclass since=5 v=1]");
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(the_stored_format_is_stable),
+		cmocka_unit_test(the_largest_values_read_back),
+		cmocka_unit_test(a3_other_text_and_unknown_keys_are_kept),
+		cmocka_unit_test(no_facts_leave_no_block),
+		cmocka_unit_test(what_is_malformed_reads_as_zero),
+		cmocka_unit_test(every_verdict_reads_back),
+		cmocka_unit_test(a_verdict_replaces_the_last),
+		cmocka_unit_test(a_client_cannot_write_a_block),
+		cmocka_unit_test(a_replaced_comment_keeps_its_block),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
