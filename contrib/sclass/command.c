@@ -32,8 +32,8 @@ status_t command_fail(status_t status, const char *format, ...)
 static _Noreturn void refuse(const command_t *command, const char *what,
 			     const char *word)
 {
-	exit(command_fail(STATUS_USAGE, "%s '%s'; see 'sclass %s --help'", what,
-			  word, command->name));
+	command_exit(STATUS_USAGE, "%s '%s'; see 'sclass %s --help'", what,
+		     word, command->name);
 }
 
 static bool is_letter(int value)

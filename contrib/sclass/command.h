@@ -3,6 +3,7 @@
 #define SCLASS_COMMAND_H
 
 #include <getopt.h>
+#include <stdlib.h>
 
 #include "sclass/error.h"
 
@@ -31,6 +32,9 @@ typedef struct {
 /* Print "sclass: ..." as one harmless line on stderr. Returns `status`. */
 status_t command_fail(status_t status, const char *format, ...)
 	SCLASS_PRINTF(2);
+
+/* The same, and exit: no subcommand can go on without Slurm's answers. */
+#define command_exit(...) exit(command_fail(__VA_ARGS__))
 
 /*
  * getopt_long() for a subcommand that takes at most `max_operands` operands,

@@ -21,7 +21,7 @@ void *must_allocate(size_t count, size_t size)
 	return must(calloc(count ? count : 1, size));
 }
 
-static char *format_list(const char *format, va_list args)
+char *text_format_list(const char *format, va_list args)
 {
 	char *text;
 
@@ -33,7 +33,7 @@ char *text_format(const char *format, ...)
 	va_list args;
 
 	va_start(args, format);
-	char *text = format_list(format, args);
+	char *text = text_format_list(format, args);
 	va_end(args);
 	return text;
 }
@@ -43,7 +43,7 @@ void text_append(char **text, const char *format, ...)
 	va_list args;
 
 	va_start(args, format);
-	char *tail = format_list(format, args);
+	char *tail = text_format_list(format, args);
 	va_end(args);
 
 	char *whole = text_format("%s%s", *text ? *text : "", tail);
@@ -108,15 +108,40 @@ bool text_list_has(const char *list, const char *item)
 {
 	size_t length = strlen(item);
 
-	while (list && *list) {
-		const char *end = strchrnul(list, ',');
-
-		if ((size_t) (end - list) == length &&
-		    !strncasecmp(list, item, length))
+	for (const char *at = list; at; at = text_list_next(at))
+		if (strcspn(at, ",") == length && !strncmp(at, item, length))
 			return true;
-		list = *end ? end + 1 : end;
-	}
 	return false;
+}
+
+const char *text_list_next(const char *list)
+{
+	const char *comma = list ? strchr(list, ',') : NULL;
+
+	return comma ? comma + 1 : NULL;
+}
+
+char *text_shortened(const char *text, size_t limit)
+{
+	char *copy = text_harmless(text);
+	char *last = copy;
+	size_t characters = 0;
+
+	for (char *at = copy; *at; at++) {
+		if ((*at & 0xc0) == 0x80)
+			continue;
+		if (++characters > limit) {
+			memcpy(last, "+", 2);
+			break;
+		}
+		last = at;
+	}
+	return copy;
+}
+
+const char *text_plural(int64_t count)
+{
+	return count == 1 ? "" : "s";
 }
 
 short_text_t text_duration(int64_t seconds)

@@ -2,11 +2,15 @@
 #ifndef SCLASS_TEXT_H
 #define SCLASS_TEXT_H
 
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdlib.h>
 
 #include "sclass/error.h"
+
+#define COUNT_OF(array) (sizeof(array) / sizeof(*(array)))
 
 /* Returns `pointer`, the result of an allocation, unless it is NULL. */
 void *must(void *pointer) __attribute__((returns_nonnull));
@@ -16,6 +20,8 @@ void *must_allocate(size_t count, size_t size) __attribute__((returns_nonnull));
 
 /* Free the result. */
 char *text_format(const char *format, ...) SCLASS_PRINTF(1);
+char *text_format_list(const char *format, va_list args)
+	__attribute__((format(printf, 1, 0)));
 
 /* `*text` is NULL or allocated. */
 void text_append(char **text, const char *format, ...) SCLASS_PRINTF(2);
@@ -26,8 +32,17 @@ void text_append(char **text, const char *format, ...) SCLASS_PRINTF(2);
  */
 char *text_harmless(const char *text);
 
-/* Whether a list with commas, or NULL, has the item, in any letter case. */
+/* Lists have commas between their items, and may be NULL. */
 bool text_list_has(const char *list, const char *item);
+
+/* The list from its second item on, or NULL. */
+const char *text_list_next(const char *list);
+
+/* A copy of at most `limit` characters, ending in "+" if it was cut. */
+char *text_shortened(const char *text, size_t limit);
+
+/* "s" unless the count is 1. */
+const char *text_plural(int64_t count);
 
 typedef struct {
 	char text[32];

@@ -1,0 +1,55 @@
+/* libslurm's headers, and all that differs in them from 22.05 to 26.05. */
+#ifndef SCLASS_COMMAND_COMPAT_H
+#define SCLASS_COMMAND_COMPAT_H
+
+#include <slurm/slurm.h>
+#include <slurm/slurm_errno.h>
+#include <slurm/slurm_version.h>
+#include <slurm/slurmdb.h>
+
+#define SLURM_SINCE(year, month)                                               \
+	(SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(year, month, 0))
+
+#if SLURM_SINCE(23, 11)
+typedef list_t slurm_list_t;
+#else
+typedef struct xlist slurm_list_t;
+#endif
+
+/*
+ * libslurm exports these two in every release but declares them in no header.
+ * With them, times and reasons read exactly as in Slurm's own commands.
+ */
+extern time_t slurm_parse_time(const char *text, int in_the_past);
+#if SLURM_SINCE(24, 5)
+extern const char *slurm_job_state_reason_string(enum job_state_reason reason);
+#define compat_reason_name slurm_job_state_reason_string
+#else
+extern const char *slurm_job_reason_string(enum job_state_reason reason);
+#define compat_reason_name slurm_job_reason_string
+#endif
+
+/* Bits of the public accounting_storage_enforce, which has no public names. */
+enum {
+	COMPAT_ENFORCE_ASSOCIATIONS = 1 << 0,
+	COMPAT_ENFORCE_LIMITS = 1 << 1,
+	COMPAT_ENFORCE_WCKEYS = 1 << 2,
+	COMPAT_ENFORCE_QOS = 1 << 3,
+	COMPAT_ENFORCE_SAFE = 1 << 4,
+	COMPAT_ENFORCE_NO_JOBS = 1 << 5,
+	COMPAT_ENFORCE_NO_STEPS = 1 << 6,
+};
+
+/* Whether sched/builtin with priority/basic takes jobs as they came. */
+#define COMPAT_BUILTIN_NEVER_SORTS (!SLURM_SINCE(24, 11))
+
+/* The options of preemption moved to a key of their own. */
+#if SLURM_SINCE(23, 2)
+#define COMPAT_SIGNAL_SETTING "PreemptParameters=send_user_signal"
+#define compat_preempt_parameters(conf) ((conf)->preempt_params)
+#else
+#define COMPAT_SIGNAL_SETTING "SlurmctldParameters=preempt_send_user_signal"
+#define compat_preempt_parameters(conf) ((const char *) NULL)
+#endif
+
+#endif
