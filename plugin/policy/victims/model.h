@@ -1,0 +1,73 @@
+/* The cluster as it would be with some candidates stopped. */
+#ifndef SCLASS_VICTIMS_MODEL_H
+#define SCLASS_VICTIMS_MODEL_H
+
+#include "cost.h"
+#include "fit.h"
+
+#pragma GCC visibility push(hidden)
+
+typedef struct {
+	sclass_amount_t free;
+	int running; /* candidates that are not stopped */
+	bool changed; /* since `fit` was told */
+} model_node_t;
+
+/* Others read the fields; only `effort` is theirs to change. */
+typedef struct {
+	const sclass_problem_t *problem;
+	bool *stops; /* by candidate */
+	model_node_t *nodes;
+	int64_t over_quota[SCLASS_MAX_QUOTA_LIMITS];
+	int64_t size; /* nodes, candidates and holdings */
+	int64_t effort; /* steps so far: the search's clock */
+
+	fit_t *fit;
+	int *changed, changed_count; /* nodes */
+	int64_t *capacity; /* scratch, by demand */
+	int *victims; /* scratch */
+} model_t;
+
+/* Nobody is stopped at first. NULL if memory ran out. */
+model_t *model_create(arena_t *arena, const sclass_problem_t *problem);
+
+void model_set(model_t *model, int candidate, bool stop);
+
+/* `stops` is by candidate; NULL stops nobody. */
+void model_set_all(model_t *model, const bool *stops);
+
+/* Stops exactly the candidates of this class and those below it. */
+void model_stop_up_to(model_t *model, sclass_class_t ceiling);
+
+/* Fills `victims`, the dearest first, and returns their number. */
+int model_list_victims(const model_t *model, int *victims);
+
+cost_t model_cost(const model_t *model);
+
+/* The units that a demand finds in an amount, or NO_ROOM. */
+int64_t model_units(const sclass_problem_t *problem, int demand,
+		    const sclass_amount_t *free);
+
+/* The units that a demand finds on a node, or NO_ROOM. */
+int64_t model_capacity(const model_t *model, int demand, int node);
+
+bool model_within_quota(const model_t *model);
+
+/* Whether the job can start, quota included. */
+fit_answer_t model_test(model_t *model);
+
+/* Gives the job nodes. False if model_test() does not say FIT_YES. */
+bool model_assign(model_t *model, int *component);
+
+/*
+ * V3. Lets the victims run on, the dearest first, as long as `starts` says
+ * that the job still does; by default, as long as the model does. `starts` is
+ * asked only where the model does not say FIT_NO. Runs of needless victims go
+ * in blocks that double, so for k victims kept of n it is asked
+ * O(k log(n/k) + log n) times.
+ */
+void model_spare(model_t *model, bool (*starts)(void *arg), void *arg);
+
+#pragma GCC visibility pop
+
+#endif
