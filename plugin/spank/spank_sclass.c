@@ -1,5 +1,10 @@
 /* The SPANK plugin's entry points. */
+#include <stdbool.h>
+#include <strings.h>
+
 #include <slurm/spank.h>
+
+#include "plugin/spank/binding.h"
 
 SPANK_PLUGIN(sclass, 1)
 
@@ -8,5 +13,41 @@ int slurm_spank_init(spank_t spank, int argc, char **argv)
 	(void) spank;
 	(void) argc;
 	(void) argv;
+	return ESPANK_SUCCESS;
+}
+
+int slurm_spank_init_post_opt(spank_t spank, int argc, char **argv)
+{
+	bool binds = true;
+
+	if (!spank_remote(spank))
+		return ESPANK_SUCCESS;
+	for (int i = 0; i < argc; i++) {
+		if (!strcasecmp(argv[i], "binding=off"))
+			binds = false;
+		else if (strcasecmp(argv[i], "binding=on") != 0)
+			slurm_error(
+				"sclass: plugstack.conf: ignoring \"%s\"; the only argument is binding=on|off",
+				argv[i]);
+	}
+	if (binds)
+		binding_prepare(spank);
+	return ESPANK_SUCCESS;
+}
+
+int slurm_spank_task_init(spank_t spank, int argc, char **argv)
+{
+	(void) argc;
+	(void) argv;
+	binding_apply(spank);
+	return ESPANK_SUCCESS;
+}
+
+int slurm_spank_exit(spank_t spank, int argc, char **argv)
+{
+	(void) spank;
+	(void) argc;
+	(void) argv;
+	binding_finish();
 	return ESPANK_SUCCESS;
 }
