@@ -15,6 +15,12 @@ typedef struct {
 sclass_queue_t sclass_queue_from_allow_qos(const sclass_config_t *config,
 					   const char *allow_qos);
 
+/* Whether the list names this QOS; "ALL" names none. */
+bool sclass_allow_qos_has(const char *allow_qos, const char *qos);
+
+/* `classes` is as in sclass_queue_t. */
+sclass_queue_t sclass_queue_from_classes(unsigned classes);
+
 bool sclass_queue_lists(const sclass_queue_t *queue, sclass_class_t class);
 
 /*

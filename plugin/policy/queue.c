@@ -1,22 +1,35 @@
 /* What a partition's AllowQos makes of it (Q1-Q3). */
 #include <string.h>
+#include <strings.h>
 
 #include "sclass/queue.h"
 
-static unsigned listed_classes(const sclass_config_t *config, const char *list)
+typedef struct {
+	char text[SCLASS_MAX_NAME + 1];
+} qos_name_t;
+
+/* Take the next name off the list. One that is too long reads as "". */
+static bool next_qos(const char **list, qos_name_t *name)
 {
-	unsigned classes = 0;
+	size_t length, kept;
 
-	while (list && *list) {
-		char qos[SCLASS_MAX_NAME + 1] = "";
-		size_t length = strcspn(list, ", \t");
+	if (!*list || !**list)
+		return false;
+	length = strcspn(*list, ", \t");
+	kept = length < sizeof(name->text) ? length : 0;
+	memcpy(name->text, *list, kept);
+	name->text[kept] = '\0';
+	*list += length + strspn(*list + length, ", \t");
+	return true;
+}
 
-		if (length < sizeof(qos))
-			memcpy(qos, list, length);
-		classes |= 1U << sclass_config_class(config, qos);
-		list += length + strspn(list + length, ", \t");
+bool sclass_allow_qos_has(const char *allow_qos, const char *qos)
+{
+	for (qos_name_t name; next_qos(&allow_qos, &name);) {
+		if (!strcasecmp(name.text, qos))
+			return true;
 	}
-	return classes & ~(1U << SCLASS_NO_CLASS);
+	return false;
 }
 
 static bool is_default_of_its_kind(sclass_class_t class)
@@ -30,10 +43,9 @@ bool sclass_queue_lists(const sclass_queue_t *queue, sclass_class_t class)
 	return queue->classes & (1U << class);
 }
 
-sclass_queue_t sclass_queue_from_allow_qos(const sclass_config_t *config,
-					   const char *allow_qos)
+sclass_queue_t sclass_queue_from_classes(unsigned classes)
 {
-	sclass_queue_t queue = { .classes = listed_classes(config, allow_qos) };
+	sclass_queue_t queue = { .classes = classes };
 
 	for (int rank = SCLASS_SHARED_CLUSTER; rank <= SCLASS_HIGH; rank++) {
 		if (!sclass_queue_lists(&queue, rank))
@@ -49,6 +61,16 @@ sclass_queue_t sclass_queue_from_allow_qos(const sclass_config_t *config,
 		}
 	}
 	return queue;
+}
+
+sclass_queue_t sclass_queue_from_allow_qos(const sclass_config_t *config,
+					   const char *allow_qos)
+{
+	unsigned classes = 0;
+
+	for (qos_name_t name; next_qos(&allow_qos, &name);)
+		classes |= 1U << sclass_config_class(config, name.text);
+	return sclass_queue_from_classes(classes & ~(1U << SCLASS_NO_CLASS));
 }
 
 sclass_class_t sclass_queue_job_class(const sclass_queue_t *queue,

@@ -5,15 +5,15 @@
 #include <slurm/spank.h>
 
 #include "plugin/spank/binding.h"
+#include "plugin/spank/options.h"
 
 SPANK_PLUGIN(sclass, 1)
 
 int slurm_spank_init(spank_t spank, int argc, char **argv)
 {
-	(void) spank;
 	(void) argc;
 	(void) argv;
-	return ESPANK_SUCCESS;
+	return options_register(spank);
 }
 
 int slurm_spank_init_post_opt(spank_t spank, int argc, char **argv)
@@ -21,7 +21,7 @@ int slurm_spank_init_post_opt(spank_t spank, int argc, char **argv)
 	bool binds = true;
 
 	if (!spank_remote(spank))
-		return ESPANK_SUCCESS;
+		return options_pass_on(spank);
 	for (int i = 0; i < argc; i++) {
 		if (!strcasecmp(argv[i], "binding=off"))
 			binds = false;

@@ -1,0 +1,159 @@
+/* The partitions that Slurm will give a request, and its user's QOS. */
+#include <string.h>
+
+#include "plugin/controller/compat_submit.h"
+#include "plugin/controller/queues.h"
+#include "plugin/controller/submit_target.h"
+
+static sclass_access_t access_locked(const target_t *target, char *qos_name)
+{
+	slurmdb_qos_rec_t wanted = { .name = qos_name }, *qos = NULL;
+	slurmdb_assoc_rec_t owner = {
+		.acct = target->account,
+		.partition = target->parts[0]->name,
+		.uid = target->user,
+	};
+	slurmdb_assoc_rec_t *assoc = NULL;
+	bitstr_t *allowed;
+
+	if (assoc_mgr_fill_in_qos(acct_db_conn, &wanted, accounting_enforce,
+				  &qos, true) ||
+	    !qos)
+		return SCLASS_QOS_MISSING;
+	if (target->may_use_any_qos ||
+	    !(accounting_enforce & ACCOUNTING_ENFORCE_QOS))
+		return SCLASS_QOS_USABLE;
+	/* Slurm has better words for an account that is not the user's. */
+	if (assoc_mgr_fill_in_assoc(acct_db_conn, &owner, accounting_enforce,
+				    &assoc, true) ||
+	    !assoc)
+		return SCLASS_QOS_USABLE;
+	allowed = assoc->usage->valid_qos;
+	if (allowed && qos->id < bit_size(allowed) &&
+	    bit_test(allowed, qos->id))
+		return SCLASS_QOS_USABLE;
+	return SCLASS_QOS_DENIED;
+}
+
+static sclass_access_t qos_access(void *arg, const char *qos)
+{
+	assoc_mgr_lock_t locks = {
+		.assoc = READ_LOCK,
+		.qos = READ_LOCK,
+		.user = READ_LOCK,
+	};
+	char *name = xstrdup(qos);
+	sclass_access_t access;
+
+	assoc_mgr_lock(&locks);
+	access = access_locked(arg, name);
+	assoc_mgr_unlock(&locks);
+	xfree(name);
+	return access;
+}
+
+static void start_target(target_t *target)
+{
+	*target = (target_t){ .policy = { .config = queues_config(),
+					  .access = qos_access,
+					  .arg = target } };
+}
+
+static bool has_part(const target_t *target, const part_record_t *part)
+{
+	for (int i = 0; i < target->policy.partition_count; i++) {
+		if (target->parts[i] == part)
+			return true;
+	}
+	return false;
+}
+
+static void add_part(target_t *target, part_record_t *part)
+{
+	int count = target->policy.partition_count;
+
+	if (!part || has_part(target, part))
+		return;
+	xrecalloc(target->parts, count + 1, sizeof(part_record_t *));
+	xrecalloc(target->partitions, count + 1, sizeof(*target->partitions));
+	target->parts[count] = part;
+	target->partitions[count] =
+		(sclass_partition_t){ part->name, part->allow_qos };
+	target->policy.partitions = target->partitions;
+	target->policy.partition_count++;
+}
+
+/* The partition, or the Alternate that takes its jobs while it is closed. */
+static part_record_t *open_part(part_record_t *part)
+{
+	for (int hops = list_count(part_list); part && hops > 0; hops--) {
+		if (part->state_up & PARTITION_SUBMIT)
+			return part;
+		part = part->alternate ? find_part_record(part->alternate) :
+					 NULL;
+	}
+	return NULL;
+}
+
+static bool add_named_parts(target_t *target, const char *names, bool if_open)
+{
+	char *copy = xstrdup(names), *rest = NULL;
+	bool all_exist = true;
+
+	for (char *name = strtok_r(copy, ",", &rest); name && all_exist;
+	     name = strtok_r(NULL, ",", &rest)) {
+		part_record_t *part = find_part_record(name);
+
+		all_exist = part != NULL;
+		add_part(target, if_open ? open_part(part) : part);
+	}
+	xfree(copy);
+	return all_exist && target->policy.partition_count;
+}
+
+bool target_of_request(target_t *target, const char *names, char *reservation)
+{
+	slurmctld_resv_t *resv = NULL;
+
+	start_target(target);
+	if (names && names[strspn(names, ",")])
+		return add_named_parts(target, names, true);
+	if (!names && reservation && *reservation)
+		resv = find_resv_name(reservation);
+	add_part(target, open_part(resv && resv->part_ptr ? resv->part_ptr :
+							    default_part_loc));
+	return target->policy.partition_count;
+}
+
+bool target_of_job(target_t *target, const job_record_t *job)
+{
+	start_target(target);
+	if (IS_JOB_PENDING(job) && job->part_ptr_list && job->partition)
+		(void) add_named_parts(target, job->partition, false);
+	add_part(target, job->part_ptr);
+	return target->policy.partition_count;
+}
+
+void target_release(target_t *target)
+{
+	xfree(target->parts);
+	xfree(target->partitions);
+}
+
+bool target_is_managed(const target_t *target)
+{
+	for (int i = 0; i < target->policy.partition_count; i++) {
+		if (queue_of(target->parts[i]).kind != SCLASS_KIND_UNMANAGED)
+			return true;
+	}
+	return false;
+}
+
+bool target_equals(const target_t *a, const target_t *b)
+{
+	for (int i = 0; i < a->policy.partition_count; i++) {
+		if (!has_part(b, a->parts[i]))
+			return false;
+	}
+	return a->policy.partition_count == b->policy.partition_count;
+}

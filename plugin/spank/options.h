@@ -1,0 +1,13 @@
+/* The options --priority-class and --workload (S1, S5). */
+#ifndef SPANK_OPTIONS_H
+#define SPANK_OPTIONS_H
+
+#include <slurm/spank.h>
+
+/* For slurm_spank_init(), in every context. */
+int options_register(spank_t spank);
+
+/* For slurm_spank_init_post_opt() in sbatch, srun and salloc. */
+int options_pass_on(spank_t spank);
+
+#endif
