@@ -26,6 +26,9 @@ CLEANFILES =
 include plugin/policy/Makemodule.am
 include plugin/config/Makemodule.am
 include plugin/topology/Makemodule.am
+include plugin/controller/Makemodule.am
+include plugin/select/Makemodule.am
+include plugin/preempt/Makemodule.am
 include plugin/spank/Makemodule.am
 include contrib/sclass/Makemodule.am
 EXTRA_DIST += doc/policy.md doc/user.md contrib/examples/checkpoint.sbatch

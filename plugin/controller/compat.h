@@ -1,0 +1,94 @@
+/* slurmctld's private headers, and what differs between its releases. */
+#ifndef CONTROLLER_COMPAT_H
+#define CONTROLLER_COMPAT_H
+
+#include "config.h"
+
+#include "slurm/slurm.h"
+#include "slurm/slurm_errno.h"
+
+#define SLURM_SINCE(year, month) \
+	(SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(year, month, 0))
+
+#include "src/common/assoc_mgr.h"
+#include "src/common/job_resources.h"
+#include "src/common/xmalloc.h"
+#include "src/common/xstring.h"
+#include "src/slurmctld/slurmctld.h"
+
+#include "src/slurmctld/acct_policy.h"
+#include "src/slurmctld/job_scheduler.h"
+#include "src/slurmctld/licenses.h"
+#include "src/slurmctld/locks.h"
+#include "src/slurmctld/node_scheduler.h"
+#include "src/slurmctld/reservation.h"
+#include "src/slurmctld/state_save.h"
+
+#if SLURM_SINCE(23, 2)
+#include "src/interfaces/accounting_storage.h"
+#include "src/interfaces/burst_buffer.h"
+#include "src/interfaces/gres.h"
+#include "src/interfaces/preempt.h"
+#include "src/interfaces/select.h"
+#else
+#include "src/common/gres.h"
+#include "src/common/select.h"
+#include "src/common/slurm_accounting_storage.h"
+#include "src/slurmctld/burst_buffer.h"
+#include "src/slurmctld/preempt.h"
+#endif
+
+#if !SLURM_SINCE(23, 2)
+typedef struct xlist list_t;
+typedef struct listIterator list_itr_t;
+typedef struct job_details job_details_t;
+#endif
+
+/* The cores and GPUs that reservations keep from a job. */
+#if SLURM_SINCE(23, 11)
+typedef resv_exc_t reserved_t;
+#else
+typedef bitstr_t reserved_t;
+#endif
+
+#if !SLURM_SINCE(24, 11)
+typedef struct will_run_data will_run_data_t;
+#endif
+
+/* The first node of the set from index `from` on, or -1. */
+int compat_next_node(bitstr_t *nodes, int from);
+
+#define FOR_EACH_NODE(index, nodes)                             \
+	for (int index = compat_next_node(nodes, 0); (index) >= 0; \
+	     (index) = compat_next_node(nodes, (index) + 1))
+
+bool compat_memory_is_consumed(void);
+
+/* Whether the job asks for nodes that it shares with nobody. */
+bool compat_wants_whole_nodes(const job_record_t *job);
+
+/* Whether the main scheduler takes jobs by id, without asking for an order. */
+bool compat_scheduler_skips_sort(void);
+
+/* Leaves in `nodes` those that reservations let the job use now, if any. */
+bool compat_filter_by_reservations(job_record_t *job, bitstr_t *nodes);
+
+/* select_nodes(). Only if `test_only` is false does the job start. */
+int compat_select_nodes(job_record_t *job, bool test_only);
+
+/* Lets cons_tres take jobs away while it tests this one. */
+void compat_allow_removals(job_record_t *job);
+
+/* Fills in the GRES of `tres` for that many nodes. Needs the TRES lock. */
+void compat_count_gres(job_record_t *job, uint32_t node_count, uint64_t *tres);
+
+/* Adds a pending job's TRES to its limits' usage, or takes them back. */
+void compat_charge_limits(job_record_t *job, bool charge);
+
+/* slurm_job_preempt(): signals the victim, or stops it if its grace is over. */
+void compat_preempt(job_record_t *victim, job_record_t *preemptor);
+
+/* P4 for a victim that is being deallocated, however its run ended. */
+void compat_finish_preemption(job_record_t *victim);
+
+#endif
