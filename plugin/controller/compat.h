@@ -7,7 +7,7 @@
 #include "slurm/slurm.h"
 #include "slurm/slurm_errno.h"
 
-#define SLURM_SINCE(year, month) \
+#define SLURM_SINCE(year, month)                                               \
 	(SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(year, month, 0))
 
 #include "src/common/assoc_mgr.h"
@@ -58,8 +58,8 @@ typedef struct will_run_data will_run_data_t;
 /* The first node of the set from index `from` on, or -1. */
 int compat_next_node(bitstr_t *nodes, int from);
 
-#define FOR_EACH_NODE(index, nodes)                             \
-	for (int index = compat_next_node(nodes, 0); (index) >= 0; \
+#define FOR_EACH_NODE(index, nodes)                                            \
+	for (int index = compat_next_node(nodes, 0); (index) >= 0;             \
 	     (index) = compat_next_node(nodes, (index) + 1))
 
 bool compat_memory_is_consumed(void);

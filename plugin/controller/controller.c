@@ -5,7 +5,10 @@
 #include "plugin/controller/settings.h"
 #include "plugin/controller/submit.h"
 
-void line_job_will_change(job_record_t *job) { (void) job; }
+void line_job_will_change(job_record_t *job)
+{
+	(void) job;
+}
 
 static int attach(void)
 {
@@ -15,13 +18,38 @@ static int attach(void)
 		queues_set_config(settings_load(&err));
 	return SLURM_SUCCESS;
 }
-static void nothing(void) {}
-static int job_test(job_test_t *test) { return allocator_test(test); }
-static void job_changed(job_record_t *job) { (void) job; }
-static bool goes_before(const job_queue_rec_t *a, const job_queue_rec_t *b) { (void) a; (void) b; return false; }
-static bool is_removed(const job_record_t *job) { (void) job; return false; }
-static uint16_t preempt_mode(const job_record_t *job) { (void) job; return slurm_conf.preempt_mode; }
-static uint32_t grace_time(const job_record_t *job) { (void) job; return 0; }
+static void nothing(void)
+{
+}
+static int job_test(job_test_t *test)
+{
+	return allocator_test(test);
+}
+static void job_changed(job_record_t *job)
+{
+	(void) job;
+}
+static bool goes_before(const job_queue_rec_t *a, const job_queue_rec_t *b)
+{
+	(void) a;
+	(void) b;
+	return false;
+}
+static bool is_removed(const job_record_t *job)
+{
+	(void) job;
+	return false;
+}
+static uint16_t preempt_mode(const job_record_t *job)
+{
+	(void) job;
+	return slurm_conf.preempt_mode;
+}
+static uint32_t grace_time(const job_record_t *job)
+{
+	(void) job;
+	return 0;
+}
 
 const controller_t sclass_controller = {
 	.version = SCLASS_VERSION,

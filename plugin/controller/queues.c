@@ -36,7 +36,7 @@ static int add_queue(void *item, void *unused)
 
 	(void) unused;
 	if (policy.default_class != SCLASS_NO_CLASS)
-		queues[count++] = (queue_t) {
+		queues[count++] = (queue_t){
 			.name = xstrdup(part->name),
 			.policy = policy,
 			.quota = sclass_config_quota(settings, part->name),

@@ -14,21 +14,21 @@ const char plugin_type[] = "select/cons_tres_sclass";
 const uint32_t plugin_id = SELECT_WRAPPER_ID;
 const uint32_t plugin_version = SLURM_VERSION_NUMBER;
 
-#define POINTER(type, name, parameters, arguments) \
+#define POINTER(type, name, parameters, arguments)                             \
 	type(*name) parameters; /* NOLINT(bugprone-macro-parentheses) */
 #define SYMBOL(type, name, parameters, arguments) "select_p_" #name,
-#define FORWARD(type, name, parameters, arguments) \
-	type select_p_##name parameters            \
-	{                                          \
-		return cons_tres.name arguments;   \
+#define FORWARD(type, name, parameters, arguments)                             \
+	type select_p_##name parameters                                        \
+	{                                                                      \
+		return cons_tres.name arguments;                               \
 	}
 
-#define WRAPPED(X)                                      \
-	X(int, job_test, (JOB_TEST_PARAMETERS), )       \
-	X(int, select_nodeinfo_set, (job_record_t *), ) \
-	X(int, job_fini, (job_record_t *), )            \
-	X(int, job_resized, (job_record_t *, node_record_t *), ) \
-	X(int, job_expand, (job_record_t *, job_record_t *), )   \
+#define WRAPPED(X)                                                             \
+	X(int, job_test, (JOB_TEST_PARAMETERS), )                              \
+	X(int, select_nodeinfo_set, (job_record_t *), )                        \
+	X(int, job_fini, (job_record_t *), )                                   \
+	X(int, job_resized, (job_record_t *, node_record_t *), )               \
+	X(int, job_expand, (job_record_t *, job_record_t *), )                 \
 	X(int, reconfigure, (void), )
 
 static struct {
