@@ -33,3 +33,4 @@ include plugin/spank/Makemodule.am
 include contrib/sclass/Makemodule.am
 EXTRA_DIST += doc/policy.md doc/user.md contrib/examples/checkpoint.sbatch
 include tests/unit/Makemodule.am
+include contrib/Makemodule.am
