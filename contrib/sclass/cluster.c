@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <libgen.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "contrib/sclass/api.h"
 #include "contrib/sclass/text.h"
@@ -141,6 +142,20 @@ sclass_class_t cluster_job_class(const cluster_t *cluster, const char *queues,
 				     SCLASS_NO_CLASS;
 
 	return queue ? sclass_queue_job_class(&queue->policy, class) : class;
+}
+
+const sclass_quota_t *cluster_quota(const cluster_t *cluster,
+				    const queue_t *queue)
+{
+	if (!queue || !queue_is_managed(queue))
+		return NULL;
+	return sclass_config_quota(cluster->config, queue->name);
+}
+
+bool cluster_hides_jobs(const cluster_t *cluster)
+{
+	return cluster->conf->private_data & PRIVATE_DATA_JOBS && getuid() &&
+	       getuid() != cluster->conf->slurm_user_id;
 }
 
 bool queue_is_managed(const queue_t *queue)

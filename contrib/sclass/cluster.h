@@ -50,6 +50,13 @@ const queue_t *cluster_queue(const cluster_t *cluster, const char *list);
 sclass_class_t cluster_job_class(const cluster_t *cluster, const char *queues,
 				 const char *qos);
 
+/* NULL if it has none. */
+const sclass_quota_t *cluster_quota(const cluster_t *cluster,
+				    const queue_t *queue);
+
+/* Whether PrivateData may hide other users' jobs from this one. */
+bool cluster_hides_jobs(const cluster_t *cluster);
+
 bool queue_is_managed(const queue_t *queue);
 
 /* Whether a listing shows it, given --all and the list after --partition. */

@@ -106,7 +106,7 @@ char *text_harmless(const char *text)
 
 bool text_list_has(const char *list, const char *item)
 {
-	size_t length = strlen(item);
+	size_t length = strcspn(item, ",");
 
 	for (const char *at = list; at; at = text_list_next(at))
 		if (strcspn(at, ",") == length && !strncmp(at, item, length))

@@ -32,7 +32,7 @@ void text_append(char **text, const char *format, ...) SCLASS_PRINTF(2);
  */
 char *text_harmless(const char *text);
 
-/* Lists have commas between their items, and may be NULL. */
+/* Lists have commas between items, and may be NULL. `item` ends at a comma. */
 bool text_list_has(const char *list, const char *item);
 
 /* The list from its second item on, or NULL. */

@@ -1,0 +1,41 @@
+/* Who holds each queue's GPUs and who waits for them. */
+#ifndef SCLASS_CENSUS_H
+#define SCLASS_CENSUS_H
+
+#include "contrib/sclass/cluster.h"
+
+#define CENSUS_UNKNOWN (-1)
+
+typedef struct {
+	int64_t running_jobs, used_gpus;
+	int64_t pending_jobs; /* waiting or not */
+	int64_t waiting_jobs, waiting_gpus, oldest_wait;
+	int64_t preempted_runs, preempted_gpu_seconds;
+} class_census_t;
+
+typedef struct {
+	class_census_t of[SCLASS_CLASS_COUNT]; /* the queue's own jobs */
+	class_census_t all;
+
+	/*
+	 * The GPUs of its nodes: all.used_gpus and the other four add up to
+	 * `gpus`. CENSUS_UNKNOWN, but for `lent`, if PrivateData hides nodes.
+	 */
+	int64_t gpus;
+	int64_t lent; /* to jobs of a more widely shared kind of queue */
+	int64_t other; /* held by any other job, or one that is hidden */
+	int64_t free;
+	int64_t unavailable; /* idle on a node that takes no jobs */
+
+	/* GPUs held on its nodes by jobs of any queue. */
+	int64_t on_nodes[SCLASS_CLASS_COUNT];
+} census_t;
+
+/* Two RPCs. One entry for each of the cluster's queues. Free it. */
+census_t *census_take(const cluster_t *cluster);
+
+/* From slurmdbd, since the controller soon forgets a job that has ended. */
+void census_add_preemptions(const cluster_t *cluster, census_t *censuses,
+			    time_t since);
+
+#endif

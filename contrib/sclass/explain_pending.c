@@ -1,0 +1,221 @@
+/* The controller's verdict on a pending job, in words, and what its user can
+ * do. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "contrib/sclass/explain.h"
+#include "contrib/sclass/gpus.h"
+
+static const char *slurm_detail(const job_t *job)
+{
+	return job->info->state_desc ? job->info->state_desc :
+				       job_slurm_reason(job);
+}
+
+/* Slurm's reason stays at these on a job that it has not looked at. */
+static void add_slurm_detail(const job_t *job, explanation_t *out)
+{
+	if (!text_list_has("None,Priority,Resources", job_slurm_reason(job)))
+		text_append(&out->situation, " (%s)", slurm_detail(job));
+	text_append(&out->situation, ".");
+}
+
+/* The best class of its queue, if that is above its own. */
+static void advise_class(const scene_t *scene, const job_t *job,
+			 explanation_t *out, const char *or_else)
+{
+	for (sclass_class_t class = SCLASS_HIGH;
+	     job->queue && job->place.class && class > job->place.class;
+	     class --) {
+		if (!sclass_queue_lists(&job->queue->policy, class))
+			continue;
+		text_append(
+			&out->advice,
+			"If it is urgent and you may use that class: scontrol update job %u qos=%s",
+			job->place.job_id,
+			sclass_config_qos(scene->cluster->config, class, 0));
+		return;
+	}
+	text_append(&out->advice, "%s", or_else);
+}
+
+static void explain_quota(const scene_t *scene, const job_t *job,
+			  explanation_t *out)
+{
+	const sclass_quota_t *quota = cluster_quota(scene->cluster, job->queue);
+
+	text_append(&out->situation, " for its queue's quota");
+	for (int i = 0; quota && i < quota->count; i++) {
+		const sclass_quota_limit_t *limit = &quota->limits[i];
+		int64_t used = 0;
+
+		for (int j = 0; j < scene->list->count; j++) {
+			const job_t *other = &scene->list->jobs[j];
+
+			if (other->phase != PHASE_RUNNING ||
+			    other->queue != job->queue)
+				continue;
+			used += limit->type ?
+					gpus_in_gres(other->info->gres_total,
+						     limit->type) :
+					other->gpus;
+		}
+		text_append(&out->situation, "%s %u %s%sGPU%s",
+			    i ? " and" : " of", limit->gpus,
+			    limit->type ? limit->type : "",
+			    limit->type ? " " : "", text_plural(limit->gpus));
+		if (!cluster_hides_jobs(scene->cluster))
+			text_append(&out->situation, " (%" PRId64 " in use)",
+				    used);
+	}
+	text_append(&out->situation, ".");
+	advise_class(
+		scene, job, out,
+		"It starts when enough of its queue's jobs have ended. Shared queues do not count against this quota.");
+}
+
+static void explain_victims(const scene_t *scene, const job_t *job,
+			    const char *other, explanation_t *out)
+{
+	int64_t left = job->verdict.until - scene->now;
+
+	text_append(&out->situation, " and has preempted %s", other);
+	if (left > 0)
+		text_append(&out->situation,
+			    ", whose grace ends in %" PRId64 " s.", left);
+	else
+		text_append(&out->situation, ", which is stopping.");
+	text_append(&out->advice,
+		    "There is nothing to do: what is freed is kept for it.");
+}
+
+static void explain_waiting(const scene_t *scene, const job_t *job,
+			    explanation_t *out)
+{
+	char *other = explain_other_job(scene, job, job->verdict.job);
+
+	text_append(&out->situation, " has waited %s",
+		    text_duration(job_wait(job, scene->now)).text);
+	switch (job->verdict.why) {
+	case SCLASS_WHY_RESOURCES:
+		text_append(
+			&out->situation,
+			" for resources: there is no room for it, and it cannot make room by preempting.");
+		advise_class(
+			scene, job, out,
+			"It starts when enough running jobs have ended. A smaller job may fit sooner.");
+		break;
+	case SCLASS_WHY_VICTIMS:
+		explain_victims(scene, job, other, out);
+		break;
+	case SCLASS_WHY_QUOTA:
+		explain_quota(scene, job, out);
+		break;
+	case SCLASS_WHY_TURN:
+		text_append(
+			&out->situation,
+			" behind %s, which has waited longer: high jobs start strictly in order.",
+			other);
+		text_append(&out->advice,
+			    "To see what that job waits for: sclass why %u",
+			    job->verdict.job);
+		break;
+	case SCLASS_WHY_HIGHER_CLASS:
+		text_append(
+			&out->situation,
+			" and yields to %s, which is of a higher class and waits for the same nodes.",
+			other);
+		advise_class(scene, job, out,
+			     "It can start once that job has.");
+		break;
+	default:
+		text_append(&out->situation, "; Slurm's reason is %s.",
+			    slurm_detail(job));
+		if (job->place.class)
+			text_append(
+				&out->advice,
+				"The controller has given no verdict on it yet; ask again in a moment.");
+	}
+	free(other);
+}
+
+static void explain_hold(const job_t *job, explanation_t *out)
+{
+	text_append(&out->situation, " is held");
+	add_slurm_detail(job, out);
+	if (job->info->state_reason == WAIT_HELD_USER)
+		text_append(&out->advice, "To let it wait: scontrol release %u",
+			    job->place.job_id);
+	else
+		text_append(
+			&out->advice,
+			"Ask an administrator if this is refused: scontrol release %u",
+			job->place.job_id);
+}
+
+static void explain_begin_time(const job_t *job, explanation_t *out)
+{
+	const slurm_job_info_t *info = job->info;
+
+	text_append(&out->situation, "%s may not start before %s.",
+		    info->restart_cnt ? " was requeued, and" : "",
+		    text_time(info->eligible_time).text);
+	if (!info->restart_cnt)
+		text_append(
+			&out->advice,
+			"To drop the delay: scontrol update job %u starttime=now",
+			job->place.job_id);
+}
+
+static void explain_dependency(const job_t *job, explanation_t *out)
+{
+	const char *dependency = job->info->dependency;
+
+	text_append(&out->situation, " has a dependency that %s: %s.",
+		    job->info->state_reason == WAIT_DEP_INVALID ?
+			    "can never be met" :
+			    "is not met",
+		    dependency ? dependency : slurm_detail(job));
+	text_append(&out->advice,
+		    "To drop it: scontrol update job %u dependency=",
+		    job->place.job_id);
+}
+
+static void explain_plainly(const job_t *job, explanation_t *out)
+{
+	static const struct {
+		const char *situation, *advice;
+	} texts[] = {
+		[SCLASS_WHY_LICENSES] = { "lacks licenses",
+					  "To see who has them: scontrol show licenses" },
+		[SCLASS_WHY_BURST_BUFFER] = { "lacks its burst buffer",
+					      "To see the buffers: scontrol show burst" },
+		[SCLASS_WHY_THROTTLE] = { "is at its array's limit of running tasks",
+					  "To raise the limit, set ArrayTaskThrottle with scontrol update." },
+		[SCLASS_WHY_LIMIT] = { "is at a limit of its user, account or QOS",
+				       "To see the limits: sacctmgr show assoc, and sacctmgr show qos" },
+		[SCLASS_WHY_RESERVATION] = { "is kept from its nodes by a reservation, or its own has not begun",
+					     "To see the reservations: scontrol show reservation" },
+		[SCLASS_WHY_IMPOSSIBLE] = { "could not run even if its queue were empty",
+					    "Ask for less, or use another queue; sinfo -R lists the nodes that are down." },
+	};
+	sclass_why_t why = job->verdict.why;
+
+	text_append(&out->situation, " %s", texts[why].situation);
+	add_slurm_detail(job, out);
+	text_append(&out->advice, "%s", texts[why].advice);
+}
+
+void explain_pending(const scene_t *scene, const job_t *job, explanation_t *out)
+{
+	if (job_is_waiting(job))
+		explain_waiting(scene, job, out);
+	else if (job->verdict.why == SCLASS_WHY_HELD)
+		explain_hold(job, out);
+	else if (job->verdict.why == SCLASS_WHY_BEGIN_TIME)
+		explain_begin_time(job, out);
+	else if (job->verdict.why == SCLASS_WHY_DEPENDENCY)
+		explain_dependency(job, out);
+	else
+		explain_plainly(job, out);
+}

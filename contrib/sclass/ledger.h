@@ -1,0 +1,46 @@
+/* Runs from the accounting, summed by queue, class, user, account or GPU type.
+ */
+#ifndef SCLASS_LEDGER_H
+#define SCLASS_LEDGER_H
+
+#include "contrib/sclass/accounting.h"
+#include "contrib/sclass/cluster.h"
+
+typedef enum {
+	BY_QUEUE,
+	BY_CLASS,
+	BY_USER,
+	BY_ACCOUNT,
+	BY_GPU_TYPE,
+	BY_COUNT,
+} grouping_t;
+
+typedef struct {
+	time_t start, end;
+	grouping_t by[BY_COUNT];
+	int by_count;
+} ledger_query_t;
+
+typedef struct {
+	const char *keys[BY_COUNT]; /* by grouping_t */
+	sclass_class_t class;
+	int64_t runs, gpu_seconds;
+	int64_t preemptions; /* within the window */
+	int64_t preempted_gpu_seconds; /* of runs that were preempted, whenever
+					*/
+
+	/* Of the runs that started within the window; -1 if none did. */
+	int64_t mean_wait, median_wait, longest_wait;
+} ledger_line_t;
+
+typedef struct {
+	ledger_line_t *lines; /* sorted by their keys */
+	int count;
+	ledger_line_t total;
+} ledger_t;
+
+/* The keys live as long as `accounting` is open. Free `lines`. */
+ledger_t ledger_sum(const cluster_t *cluster, accounting_t *accounting,
+		    const ledger_query_t *query);
+
+#endif
