@@ -29,8 +29,10 @@ include plugin/topology/Makemodule.am
 include plugin/controller/Makemodule.am
 include plugin/select/Makemodule.am
 include plugin/preempt/Makemodule.am
+include plugin/job_submit/Makemodule.am
 include plugin/spank/Makemodule.am
 include contrib/sclass/Makemodule.am
 EXTRA_DIST += doc/policy.md doc/user.md contrib/examples/checkpoint.sbatch
 include tests/unit/Makemodule.am
 include contrib/Makemodule.am
+include tests/fuzz/Makemodule.am

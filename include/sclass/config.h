@@ -8,8 +8,9 @@
 #include "sclass/error.h"
 
 #define SCLASS_MAX_QUOTA_LIMITS 8
-#define SCLASS_MAX_NAME 255 /* bytes in the name of a queue, QOS or GPU type   \
-			     */
+#define SCLASS_MAX_NAME                                                        \
+	255 /* bytes in the name of a queue, QOS or GPU type                   \
+	     */
 
 /* A queue holds at most `gpus` GPUs of `type`; of all types if it is NULL. */
 typedef struct {

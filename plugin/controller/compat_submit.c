@@ -5,7 +5,7 @@
 
 bool compat_is_reconfigure(void)
 {
-#if SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(23, 11, 0)
+#if SLURM_SINCE(23, 11)
 	/* The old controller sets it for the one that it executes. */
 	return getenv("SLURMCTLD_RECONF") != NULL;
 #else

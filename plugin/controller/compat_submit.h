@@ -5,8 +5,7 @@
 #include "plugin/controller/compat.h"
 
 /* Whether job_modify() has a parameter for a message to the user. */
-#define COMPAT_MODIFY_HAS_MESSAGE                                              \
-	(SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(23, 2, 0))
+#define COMPAT_MODIFY_HAS_MESSAGE SLURM_SINCE(23, 2)
 
 /* Whether this process loads us because of a reconfigure, not a start. */
 bool compat_is_reconfigure(void);

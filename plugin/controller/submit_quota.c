@@ -40,7 +40,7 @@ static sclass_size_t size_of_job(const job_record_t *job)
 	if (job->details->mc_ptr)
 		take_16(&size.sockets_per_node,
 			job->details->mc_ptr->sockets_per_node);
-	size.whole_nodes = job->details->whole_node == WHOLE_NODE_REQUIRED;
+	size.whole_nodes = compat_wants_whole_nodes(job);
 	return size;
 }
 
@@ -88,14 +88,13 @@ static sclass_stock_t count_stock(const part_record_t *part,
 {
 	sclass_stock_t stock = { 0 };
 	bool has_plain_node = false;
-	node_record_t *node;
 
-	for (int i = 0; part->node_bitmap && (node = next_node(&i)); i++) {
-		int64_t gpus;
+	if (!part->node_bitmap)
+		return stock;
+	FOR_EACH_NODE (index, part->node_bitmap) {
+		const node_record_t *node = node_record_table_ptr[index];
+		int64_t gpus = node ? gpus_on(node, NULL) : 0;
 
-		if (!bit_test(part->node_bitmap, i))
-			continue;
-		gpus = gpus_on(node, NULL);
 		has_plain_node |= !gpus;
 		if (gpus && (!stock.total || gpus < stock.fewest_on_gpu_node))
 			stock.fewest_on_gpu_node = gpus;
