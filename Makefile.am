@@ -36,3 +36,4 @@ EXTRA_DIST += doc/policy.md doc/user.md contrib/examples/checkpoint.sbatch
 include tests/unit/Makemodule.am
 include contrib/Makemodule.am
 include tests/fuzz/Makemodule.am
+include tests/bench/Makemodule.am

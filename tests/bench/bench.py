@@ -1,0 +1,165 @@
+#!/usr/bin/env python3
+"""Measures stock Slurm and sclass on the same jobs, on a real slurmctld."""
+
+import argparse
+import os
+import signal
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import replay
+from cluster import start_cluster
+from report import figure, tables
+from results import Results, Sample
+from rows import ROWS, Scene
+
+CHECKOUT = Path(__file__).resolve().parents[2]
+ROW_NAMES = [row.name for row in ROWS] + ["replay"]
+VARIANTS = ["stock", "youngest-first", "sclass"]
+
+
+def positive(text: str) -> int:
+    if int(text) < 1:
+        raise ValueError(text)
+    return int(text)
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter
+    )
+    add: Callable[..., object] = parser.add_argument
+    add("--build", type=Path, default=CHECKOUT / "build", help="the build folder")
+    add("--output", type=Path, help="a file for the samples, which report.py reads")
+    add(
+        "--rows",
+        nargs="+",
+        choices=ROW_NAMES,
+        default=ROW_NAMES,
+        metavar="ROW",
+        help="what to measure",
+    )
+    add(
+        "--variants",
+        nargs="+",
+        choices=VARIANTS,
+        default=VARIANTS,
+        help="youngest-first is for the replay only",
+    )
+    add(
+        "--rounds",
+        type=positive,
+        default=1,
+        help="of everything, on fresh clusters; each seeds the replay anew",
+    )
+    add = parser.add_argument_group("costs").add_argument
+    add("--nodes", nargs="+", type=positive, default=[256, 1024], help="sizes, from 16")
+    add("--repeats", type=positive, default=3, help="of each measurement in a round")
+    add(
+        "--percent",
+        type=positive,
+        default=100,
+        help="of the pending jobs that a row names",
+    )
+    add("--perf", type=Path, metavar="DIR", help="record a profile of each row there")
+    add = parser.add_argument_group("replay").add_argument
+    add(
+        "--trace",
+        type=Path,
+        default=CHECKOUT.parent / "shared/traces/philly.csv",
+        help="timestamp, duration and num_gpus of each job",
+    )
+    add("--minutes", type=positive, default=480, help="of the trace")
+    add(
+        "--speed",
+        type=int,
+        default=100,
+        choices=(20, 30, 60, 100, 150, 300),
+        help="times faster than life",
+    )
+    arguments = parser.parse_args()
+    if min(arguments.nodes) < 16:
+        parser.error("--nodes: the rows need at least 16")
+    if not (arguments.build / "tests/bench/bench-nodes").exists():
+        parser.error(
+            f"the benchmark is not built in {arguments.build}; run make bench there"
+        )
+    return arguments
+
+
+def note(text: str) -> None:
+    print(text, file=sys.stderr, flush=True)
+
+
+def measure_costs(
+    arguments: argparse.Namespace, nodes: int, variant: str
+) -> Iterator[Sample]:
+    # One decision of stock Slurm outlasts the default of 10 s.
+    options = ["--conf=MessageTimeout=100"]
+    if variant == "stock":
+        options.append("--stock")
+    with start_cluster(arguments.build, nodes, options) as cluster:
+        scene = Scene(cluster, arguments.repeats, arguments.percent / 100)
+        for row in ROWS:
+            if row.name not in arguments.rows:
+                continue
+            if arguments.perf:
+                cluster.profile = arguments.perf / f"{row.name}-{nodes}-{variant}.perf"
+            for value in row.measure(scene):
+                note(
+                    f"{variant}, {nodes} nodes, {row.name}: {figure(value)} {row.unit}"
+                )
+                yield Sample(row.name, nodes, variant, value, os.getloadavg()[0])
+
+
+def measure_replay(
+    arguments: argparse.Namespace, seed: int, variant: str
+) -> Iterator[Sample]:
+    stretch = replay.busiest_stretch(arguments.trace, arguments.minutes * 60)
+    nodes = stretch.nodes()
+    note(f"{variant}, {nodes} nodes, replay: {stretch}")
+    options = replay.sandbox_options(variant, arguments.speed)
+    with start_cluster(arguments.build, nodes, options) as cluster:
+        figures = replay.replay(cluster, stretch, arguments.speed, seed)
+    for name, value in figures.items():
+        yield Sample(name, nodes, variant, value, os.getloadavg()[0])
+
+
+def measure_round(arguments: argparse.Namespace, seed: int, results: Results) -> None:
+    if arguments.rows != ["replay"]:
+        for nodes in arguments.nodes:
+            for variant in arguments.variants:
+                if variant != "youngest-first":
+                    results.costs.extend(measure_costs(arguments, nodes, variant))
+    if "replay" not in arguments.rows:
+        return
+    if not arguments.trace.exists():
+        note(f"replay skipped: there is no {arguments.trace}")
+        return
+    for variant in arguments.variants:
+        results.replay.extend(measure_replay(arguments, seed, variant))
+
+
+def main() -> None:
+    arguments = parse_arguments()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if arguments.perf:
+        arguments.perf.mkdir(parents=True, exist_ok=True)
+    results = Results()
+    try:
+        for seed in range(1, arguments.rounds + 1):
+            measure_round(arguments, seed, results)
+    except KeyboardInterrupt:
+        sys.exit("bench: interrupted")
+    except (RuntimeError, OSError, subprocess.CalledProcessError) as error:
+        sys.exit(f"bench: {error}")
+    finally:
+        print(tables(results), end="")
+        if arguments.output:
+            results.write(arguments.output)
+
+
+if __name__ == "__main__":
+    main()

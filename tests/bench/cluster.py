@@ -1,0 +1,258 @@
+"""A sandbox with emulated nodes: its jobs, and what they cost the controller."""
+
+import os
+import pwd
+import shutil
+import subprocess
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, nullcontext
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from workload import CPUS_PER_GPU, GPUS_PER_NODE, MB_PER_GPU, Job
+
+SANDBOX = Path(__file__).resolve().parents[2] / "contrib" / "sandbox"
+PATIENCE = 1800  # seconds; one decision of stock Slurm can take minutes
+ISLAND = 4  # GPUs that share a socket and NVLink
+
+
+class Status(NamedTuple):
+    state: str
+    restarts: int
+
+
+class Cycles(NamedTuple):
+    main: int
+    backfill: int
+    backfill_jobs: int
+
+
+@dataclass
+class Cost:
+    cpu: float = 0
+    wall: float = 0
+
+
+def wait_for(condition: Callable[[], bool], poll: float = 0.25) -> None:
+    deadline = time.monotonic() + PATIENCE
+    while not condition():
+        if time.monotonic() > deadline:
+            raise RuntimeError(f"nothing happened for {PATIENCE} s")
+        time.sleep(poll)
+
+
+def _gres_line(gpu: int) -> str:
+    island, cores = gpu // ISLAND, ISLAND * CPUS_PER_GPU
+    links = (
+        -1 if other == gpu else 2 * (other // ISLAND == island)
+        for other in range(GPUS_PER_NODE)
+    )
+    return (
+        f"Name=gpu File=@DIR@/dev/nvidia{gpu}"
+        f" Cores={island * cores}-{(island + 1) * cores - 1}"
+        f" Links={','.join(map(str, links))}"
+    )
+
+
+def _sandbox_options(nodes: int) -> list[str]:
+    return [
+        f"--owner={os.getpid()}",
+        "--slurm-intervals",
+        f"--emulated=n[1-{nodes}] CoresPerSocket={ISLAND * CPUS_PER_GPU}"
+        f" RealMemory={GPUS_PER_NODE * MB_PER_GPU}",
+        "--partition=main Nodes=ALL AllowQos=high,medium,low Default=YES",
+        *(f"--gres={_gres_line(gpu)}" for gpu in range(GPUS_PER_NODE)),
+        f"--conf=TreeWidth={nodes}",
+        "--conf=SlurmdTimeout=0",
+        "--conf=MaxJobCount=200000",
+        "--conf=MinJobAge=10",
+    ]
+
+
+class Cluster:
+    """Use start_cluster(). Jobs come from a user with no rights in Slurm."""
+
+    def __init__(self, stack: ExitStack, build: Path, folder: Path, nodes: int) -> None:
+        self.folder = folder
+        self.nodes = nodes
+        self.profile: Path | None = None  # of the latest measurement
+        self._stack = stack
+        self._scheduler: str | None = None
+        dump = subprocess.check_output(
+            ["bash", "-c", 'source "$0/env" && env -0', folder], text=True
+        )
+        self._env = dict(item.split("=", 1) for item in dump.split("\0") if item)
+        self._pid = self._controller_pid()
+
+        programs = build / "tests" / "bench"
+        emulator = self._spawn([programs / "bench-nodes", folder / "etc/gres.conf"])
+        if self._read(emulator) != "ready":
+            raise RuntimeError("the emulated nodes did not start")
+        user = pwd.getpwnam(self._env["SANDBOX_USER"])
+        self._load = self._spawn(
+            [shutil.copy(programs / "bench-load", folder)],
+            user=user.pw_uid,
+            group=user.pw_gid,
+        )
+
+    def _spawn(
+        self, command: Sequence[str | Path], **options: Any
+    ) -> "subprocess.Popen[str]":
+        process = subprocess.Popen(
+            command,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+            env=self._env,
+            **options,
+        )
+        self._stack.enter_context(process)
+        self._stack.callback(process.kill)
+        return process
+
+    @staticmethod
+    def _read(process: "subprocess.Popen[str]") -> str:
+        assert process.stdout
+        line: str = process.stdout.readline()
+        if not line:
+            raise RuntimeError(f"{process.args!r} exited")
+        return line.strip()
+
+    def _ask(self, command: str) -> str:
+        print(command, file=self._load.stdin, flush=True)
+        answer = self._read(self._load)
+        if answer.startswith("error"):
+            raise RuntimeError(f"{command}: {answer}")
+        return answer
+
+    def run(self, *command: str | Path) -> str:
+        return subprocess.check_output(command, env=self._env, text=True)
+
+    def schedule(self, parameters: str) -> None:
+        """Puts these SchedulerParameters in force."""
+        if parameters != self._scheduler:
+            self._scheduler = parameters
+            self.run(SANDBOX, "set", self.folder, f"SchedulerParameters={parameters}")
+            self.run("scontrol", "reconfigure")
+            self._pid = self._controller_pid()
+
+    def allocate(self, job: Job) -> int:
+        return int(self._ask(f"allocate {job.request()}"))
+
+    def batch(self, job: Job) -> int:
+        return int(self._ask(f"batch {job.request()}"))
+
+    def end(self, job_id: int) -> None:
+        self._ask(f"end {job_id}")
+
+    def begin(self, job_id: int) -> None:
+        self._ask(f"begin {job_id}")
+
+    def jobs(self, job_id: int | None = None) -> dict[int, Status]:
+        records = (
+            word.split(":") for word in self._ask(f"jobs {job_id or ''}").split()
+        )
+        return {int(id_): Status(state, int(n)) for id_, state, n in records}
+
+    def count_states(self) -> Counter[str]:
+        return Counter(status.state for status in self.jobs().values())
+
+    def expect(self, **counts: int) -> None:
+        """A figure counts only if the cluster is in the state that it names."""
+        found = self.count_states()
+        if any(found[state] != count for state, count in counts.items()):
+            raise RuntimeError(f"expected jobs {counts}, found {dict(found)}")
+
+    def wait_running(self, job_id: int, poll: float = 0.25) -> None:
+        wait_for(lambda: self.jobs(job_id)[job_id].state == "RUNNING", poll)
+
+    def cycles(self) -> Cycles:
+        return Cycles(*map(int, self._ask("cycles").split()))
+
+    def settle(self) -> Cycles:
+        """Waits out the scheduling that earlier requests have queued."""
+        before = None
+        while (cycles := self.cycles()) != before:
+            before = cycles
+            time.sleep(1.2)  # the controller looks for work once a second
+        return cycles
+
+    def _controller_pid(self) -> int:
+        return int(self.run(SANDBOX, "daemon", self.folder, "pid", "slurmctld"))
+
+    def _cpu(self) -> float:
+        """Of all threads but the one that saves state, on a timer of its own."""
+        # This clock id is what clock_getcpuclockid() returns on Linux.
+        seconds = time.clock_gettime(~self._pid << 3 | 2)
+        for task in Path(f"/proc/{self._pid}/task").iterdir():
+            try:
+                if (task / "comm").read_text() == "sstate\n":
+                    return (
+                        seconds - int((task / "schedstat").read_text().split()[0]) / 1e9
+                    )
+            except OSError:
+                continue  # the thread has just ended
+        return seconds
+
+    @contextmanager
+    def measure(self) -> Iterator[Cost]:
+        cost = Cost()
+        with self._perf(self.profile) if self.profile else nullcontext():
+            cpu, wall = self._cpu(), time.monotonic()
+            yield cost
+            cost.wall = time.monotonic() - wall
+            cost.cpu = self._cpu() - cpu
+
+    @contextmanager
+    def _perf(self, path: Path) -> Iterator[None]:
+        record = [
+            "perf",
+            "record",
+            "-q",
+            "-N",
+            "-F",
+            "2000",
+            "--call-graph=dwarf,16384",
+        ]
+        # cat echoes once perf is recording, and ends it when its input closes.
+        with subprocess.Popen(
+            [*record, f"--pid={self._pid}", f"--output={path}", "cat"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+        ) as perf:
+            print("recording", file=perf.stdin, flush=True)
+            self._read(perf)
+            yield
+
+    def resident_mb(self) -> float:
+        pages = int(Path(f"/proc/{self._pid}/statm").read_text().split()[1])
+        return pages * os.sysconf("SC_PAGE_SIZE") / 1e6
+
+
+@contextmanager
+def start_cluster(build: Path, nodes: int, options: Sequence[str]) -> Iterator[Cluster]:
+    """`options` are the sandbox's. Its folder stays, with the logs, on failure."""
+    folder = Path(tempfile.mkdtemp(prefix="sclass-bench.", dir="/tmp"))
+    with ExitStack() as stack:
+        subprocess.run(
+            [
+                SANDBOX,
+                "start",
+                f"--build={build}",
+                *_sandbox_options(nodes),
+                *options,
+                folder,
+            ],
+            check=True,
+        )
+        stack.callback(subprocess.check_call, [SANDBOX, "stop", folder])
+        try:
+            yield Cluster(stack, build, folder, nodes)
+        except RuntimeError as error:
+            raise RuntimeError(f"{error}; the logs are in {folder}/log") from error
+    shutil.rmtree(folder)
