@@ -1,0 +1,197 @@
+#!/usr/bin/env bats
+# P3: what a preemptor frees is its own.
+
+load own_queues
+
+# The epilog keeps a job completing while there is a file slow-JOBID.
+setup_file() {
+	mkdir "$BATS_FILE_TMPDIR/etc"
+	cat >"$BATS_FILE_TMPDIR/etc/epilog" <<-'END'
+		#!/bin/sh
+		while [ -e "${0%/etc/*}/work/slow-$SLURM_JOB_ID" ]; do /bin/sleep 0.5; done
+	END
+	chmod +x "$BATS_FILE_TMPDIR/etc/epilog"
+	own_queues_start --conf "$LONG_REQUEUE_DELAY" --conf Epilog=@DIR@/etc/epilog \
+		--etc "$BATS_FILE_TMPDIR/etc"
+}
+
+# start_grace CLASS: $preemptor wants all of $NODE1, where 4 GPUs are idle and
+# $victim holds 4 until the test ends it.
+start_grace() {
+	set_queue "$BASE" GraceTime=600
+	victim=$(running low 4 -w "$NODE1")
+	preemptor=$(job "$1" 8 -w "$NODE1" -t 60)
+	wait_victims "$victim"
+}
+
+# Stock Slurm chooses victims anew after KillWait + MessageTimeout.
+wait_past_slurms_patience() {
+	wait_until is_past $((EPOCHSECONDS + 2 + 10))
+	wait_both_schedulers
+}
+
+@test "P3: another queue's job on the same node does not take the freed GPUs" {
+	set_queue "$BASE" GraceTime=600
+	victim=$(running low 8)
+	rival=$(job high 8 -p "$OTHER")
+	scontrol update job "$rival" Priority=4294967000
+	preemptor=$(job medium 8)
+	wait_victims "$victim"
+	assert_next "$victim" "$preemptor" "$rival"
+}
+
+@test "P3: nobody takes the idle GPUs that the preemptor counts on" {
+	start_grace high
+	rivals=("$(job high 4 -p "$OTHER" -t 1)" "$(job shared-medium 4 -t 1)")
+	assert_held_back "${rivals[@]}"
+	scancel "$victim"
+	assert_preempts "$preemptor" "$victim"
+}
+
+@test "P3: nobody takes the GPUs of a quick victim while a slow one remains" {
+	set_queue "$BASE" GraceTime=600
+	slow=$(running low 4)
+	quick=$(running shared-low 4)
+	preemptor=$(job high 8)
+	wait_state PENDING "$quick"
+	rival=$(job high 4 -p "$OTHER" -t 1)
+	assert_held_back "$rival"
+	assert_next "$slow" "$preemptor" "$rival"
+}
+
+@test "P3: a long grace costs no second victim" {
+	use_nodes "$NODE1" "$NODE2"
+	set_queue "$BASE" GraceTime=600
+	victim=$(running low 8)
+	running medium 8
+	preemptor=$(job high 8)
+	wait_victims "$victim"
+	wait_past_slurms_patience
+	scancel "$victim"
+	assert_preempts "$preemptor" "$victim"
+}
+
+@test "P3: a victim that is slow to leave costs no second victim" {
+	use_nodes "$NODE1" "$NODE2"
+	victim=$(running low 8)
+	running medium 8
+	touch "slow-$victim"
+	preemptor=$(job high 8)
+	wait_state COMPLETING "$victim"
+	wait_past_slurms_patience
+	rm "slow-$victim"
+	assert_preempts "$preemptor" "$victim"
+}
+
+@test "P2: a job waits for GPUs that are being vacated, and preempts nobody" {
+	use_nodes "$NODE1" "$NODE2"
+	leaving=$(running high 8)
+	running low 8
+	touch "slow-$leaving"
+	scancel "$leaving"
+	wait_state COMPLETING "$leaving"
+	preemptor=$(job high 8)
+	assert_waits_harmlessly "$preemptor"
+	rm "slow-$leaving"
+	assert_preempts "$preemptor"
+}
+
+@test "P2: a second preemptor uses what the first leaves of its victim" {
+	use_nodes "$NODE1" "$NODE2"
+	set_queue "$BASE" GraceTime=600
+	victim=$(running shared-low 8)
+	set_queue "$SHARED" GraceTime=600
+	running low 8
+	first=$(job medium 4)
+	wait_victims "$victim"
+	second=$(job medium 4)
+	assert_held_back "$first" "$second"
+	scancel "$victim"
+	wait_state RUNNING "$first"
+	assert_preempts "$second" "$victim"
+}
+
+@test "P3: two preemptors do not count on the same GPUs" {
+	use_nodes "$NODE1" "$NODE2"
+	set_queue "$BASE" GraceTime=600
+	fill low 8 8
+	first=$(job medium 8)
+	second=$(job medium 8)
+	wait_victims "${jobs[@]}"
+	scancel "${jobs[@]}"
+	wait_state RUNNING "$first" "$second"
+}
+
+@test "P3: the claim ends when the preemptor is cancelled" {
+	start_grace high
+	rival=$(job high 4 -p "$OTHER")
+	assert_held_back "$rival"
+	scancel "$preemptor"
+	wait_state RUNNING "$rival"
+}
+
+@test "P3: the claim ends when the preemptor is held" {
+	start_grace high
+	as_user scontrol hold "$preemptor"
+	as_user srun --immediate=5 -p "$OTHER" --gres=gpu:4 true
+}
+
+@test "P3: the claim ends when the preemptor starts elsewhere" {
+	use_nodes "$NODE1" "$NODE2"
+	set_queue "$BASE" GraceTime=600
+	victim=$(running low 4 -w "$NODE1")
+	blocker=$(running high 8)
+	preemptor=$(job high 8)
+	wait_victims "$victim"
+	scancel "$blocker"
+	wait_state RUNNING "$preemptor"
+	running low 4 -p "$OTHER"
+}
+
+@test "P3: the claim passes to a job ahead in the queue that can then start" {
+	start_grace medium
+	ahead=$(job high 8)
+	assert_next "$victim" "$ahead" "$preemptor"
+}
+
+@test "P3: the preemptor starts despite a job ahead that cannot" {
+	use_nodes "$NODE1" "$NODE2"
+	running high 8 -w "$NODE2"
+	start_grace medium
+	ahead=$(job high 8 -N2)
+	assert_held_back "$ahead"
+	assert_next "$victim" "$preemptor" "$ahead"
+}
+
+@test "P3: a borrower that has preempted starts despite a base job that cannot" {
+	use_nodes "$NODE1" "$NODE2"
+	set_queue "$WIDE" GraceTime=600
+	running high 8 -w "$NODE2"
+	victim=$(running shared-cluster 8)
+	preemptor=$(job shared-low 8)
+	wait_victims "$victim"
+	stuck=$(job high 8 -N2)
+	assert_next "$victim" "$preemptor" "$stuck"
+}
+
+@test "P3: a preemptor whose node is drained finds another victim" {
+	use_nodes "$NODE1" "$NODE2"
+	set_queue "$SHARED" GraceTime=600
+	first=$(running shared-low 8 -w "$NODE1")
+	second=$(running low 8)
+	preemptor=$(job high 8)
+	wait_victims "$first"
+	scontrol update NodeName="$NODE1" State=DRAIN Reason=test
+	assert_preempts "$preemptor" "$first" "$second"
+}
+
+@test "P3: a heterogeneous preemptor keeps the nodes of both components" {
+	use_nodes "$NODE1" "$NODE2"
+	set_queue "$BASE" GraceTime=600
+	victim=$(running low 8)
+	het=$(het_job high 8 8)
+	wait_victims "$victim"
+	rival=$(job high 8 -p "$OTHER" -t 1)
+	assert_held_back "$rival" "$het"
+	assert_next "$victim" "$het" "$rival"
+}
