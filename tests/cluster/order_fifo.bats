@@ -5,7 +5,7 @@ load own_queues
 
 setup_file() {
 	own_queues_start --conf PriorityType=priority/multifactor \
-		--conf PriorityWeightFairshare=100000 --conf PriorityWeightAge=100000
+		--conf PriorityWeightFairshare=100000 --conf PriorityFlags=NO_FAIR_TREE
 }
 
 # Leaves 4 GPUs idle, and $head waiting for 6.
@@ -56,12 +56,12 @@ block_the_queue() {
 }
 
 @test "O1: fair share does not change the order" {
-	sacctmgr -i add account favoured fairshare=1000
-	sacctmgr -i add user "$SANDBOX_USER" account=favoured
+	sacctmgr -i add account shareless fairshare=0
+	sacctmgr -i add user "$SANDBOX_USER" account=shareless
+	wait_until job high 0 -A shareless --hold
 	blocker=$(running high 8)
-	first=$(job high 8)
-	wait_until job high 0 -A favoured --hold
-	second=$(job high 8 -A favoured)
+	first=$(job high 8 -A shareless)
+	second=$(job high 8)
 	(($(job_field "$second" PriorityLong) > $(job_field "$first" PriorityLong)))
 	assert_next "$blocker" "$first" "$second"
 }

@@ -4,7 +4,7 @@
 load own_queues
 
 setup_file() {
-	own_queues_start
+	own_queues_start --conf ReturnToService=0
 }
 
 # line_up CLASS [SBATCH OPTION]...: $first, with these, and $second wait for the

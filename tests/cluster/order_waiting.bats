@@ -5,7 +5,8 @@
 load own_queues
 
 setup_file() {
-	own_queues_start --conf Licenses=scarce:1 --conf AccountingStorageEnforce=qos,limits
+	own_queues_start --conf Licenses=scarce:1 --conf AccountingStorageEnforce=qos,limits \
+		--conf ReturnToService=0
 	sacctmgr -i add account one-job,four-gpus
 	sacctmgr -i add user "$SANDBOX_USER" account=one-job MaxJobs=1
 	sacctmgr -i add user "$SANDBOX_USER" account=four-gpus

@@ -13,6 +13,7 @@ load helpers
 LONG_REQUEUE_DELAY=AuthInfo=socket=@DIR@/run/munge.socket,cred_expire=3600
 
 # own_queues_start [OPTION]...: as cluster_start. Every $BASE gets $BASE_QUOTA, if set.
+# With STOCK=1 the tests run without sclass, to show which of them stock Slurm fails.
 own_queues_start() {
 	local count=${#BATS_TEST_NAMES[@]} number options=()
 	for ((number = 1; number <= count; number++)); do
@@ -25,7 +26,7 @@ own_queues_start() {
 		)
 		[[ -z ${BASE_QUOTA-} ]] || options+=(--sclass "Queue=$BASE GPUs=$BASE_QUOTA")
 	done
-	cluster_start --nodes "a[1-$count] Features=any,first" \
+	cluster_start ${STOCK:+--stock} --nodes "a[1-$count] Features=any,first" \
 		--nodes "b[1-$count] Features=any,second" "${options[@]}" "$@" || return
 	unset BATS_NO_PARALLELIZE_WITHIN_FILE
 }

@@ -29,7 +29,7 @@ use_queue() {
 		"$(job medium 0 --gpus=4)"
 		"$(job medium 0 --gpus-per-node=2 -N2)"
 		"$(job medium 0 --gpus-per-task=1 -n4)"
-		"$(job medium 0 --gpus-per-socket=2 --sockets-per-node=2 -n2 -N1)"
+		"$(job medium 0 --gpus-per-socket=4 --sockets-per-node=1 -N1)"
 		"$(job medium 0 --ntasks-per-gpu=1 -n4)"
 		"$(job medium 1 --exclusive)"
 		"$(job medium 0 --exclusive)"

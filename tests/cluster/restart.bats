@@ -19,6 +19,8 @@ setup_file() {
 setup() {
 	cluster_setup
 	OWN_QUEUES=line,patient,rival,brief,capped
+	# Hides the ended jobs of earlier tests.
+	export SBATCH_JOB_NAME=test$BATS_TEST_NUMBER SQUEUE_NAMES=test$BATS_TEST_NUMBER
 }
 
 teardown() {

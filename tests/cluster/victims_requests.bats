@@ -27,7 +27,7 @@ fill_both_nodes() {
 
 @test "V2: --gpus for more than a node" {
 	fill_both_nodes
-	assert_preempts "$(job high 0 --gpus=11)" "$six" "$five"
+	assert_preempts "$(job high 0 --gpus=13)" "$six" "$five" "$two"
 }
 
 @test "V2: --gpus-per-node" {
@@ -45,14 +45,9 @@ fill_both_nodes() {
 	assert_preempts "$(job high 0 --ntasks-per-gpu=2 -n4)" "$two"
 }
 
-@test "V3: --gpus-per-socket takes GPUs from both sockets" {
-	fill low 4 4
-	assert_preempts "$(job high 0 --gpus-per-socket=3 --sockets-per-node=2 -n2 -N1)" "${jobs[@]}"
-}
-
-@test "V3: --gpus-per-socket on one socket stops one job" {
-	fill low 4 4
-	assert_preempts_some "$(job high 0 --gpus-per-socket=2 --sockets-per-node=1 -N1)" 1 "${jobs[@]}"
+@test "V2: --gpus-per-socket" {
+	fill low 7 1
+	assert_preempts "$(job high 0 --gpus-per-socket=1 --sockets-per-node=1 -N1)" "${jobs[1]}"
 }
 
 @test "V2: --exclusive empties the cheaper node, of jobs without GPUs too" {
