@@ -1,14 +1,15 @@
 ACLOCAL_AMFLAGS = -I m4
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir)/include -I$(top_srcdir)
-AM_CFLAGS = -std=gnu11 -Wall -Wextra
+AM_CFLAGS = -std=gnu11 -Wall -Wextra $(WERROR_CFLAGS) $(HARDENING_CFLAGS)
+AM_LDFLAGS = $(HARDENING_LDFLAGS)
 
 # The folder that an admin appends to PluginDir.
 plugindir = $(libdir)/sclass
-PLUGIN_LDFLAGS = -module -avoid-version -shared
+PLUGIN_LDFLAGS = $(AM_LDFLAGS) -module -avoid-version -shared
 
 # Unit tests compile the code under test again, with these flags.
 UNIT_CFLAGS = $(AM_CFLAGS) $(CMOCKA_CFLAGS) -fsanitize=address,undefined \
-	-fno-sanitize-recover=all
+	-fno-sanitize-recover=all -U_FORTIFY_SOURCE
 UNIT_LIBS = libpolicy_sanitized.la $(CMOCKA_LIBS)
 
 bin_PROGRAMS =

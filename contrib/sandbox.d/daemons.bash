@@ -32,7 +32,7 @@ spawn() {
 	(
 		birth "$BASHPID"
 		echo "$BASHPID $REPLY" >"$SANDBOX/run/$name.pid"
-		cd "$SANDBOX/run"
+		cd "$SANDBOX/run" || exit 1
 		for fd in /proc/self/fd/*; do
 			fd=${fd##*/}
 			[[ $fd -le 2 || " ${kept_fds-} " == *" $fd "* ]] || close_fds "$fd"
@@ -64,12 +64,14 @@ launch() {
 		;;
 	slurmdbd) command=("MYSQL_UNIX_PORT=$private/db.socket" slurmdbd -D) ;;
 	slurmctld | backup)
+		# Both controllers have one pid file, and each ends the process in it.
+		rm -f "$SANDBOX/run/slurmctld.own-pid"
 		read -ra command <"$SANDBOX/launch/wrapper"
 		command+=("$(command -v slurmctld)" -D -L "$SANDBOX/log/$1.log")
 		;;
 	slurmrestd)
 		rm -f "$SANDBOX_REST_SOCKET"
-		command=(SLURMRESTD_SECURITY=disable_unshare_sysv,disable_unshare_files)
+		command=("SLURMRESTD_SECURITY=disable_unshare_sysv,disable_unshare_files")
 		if ((EUID == 0)); then
 			command+=(setpriv "--reuid=$SANDBOX_USER" "--regid=$(id -g "$SANDBOX_USER")" --clear-groups)
 		else
@@ -77,7 +79,10 @@ launch() {
 		fi
 		command+=(slurmrestd -a rest_auth/local "unix:$SANDBOX_REST_SOCKET")
 		;;
-	*) command=("$(command -v slurmd)" -D -N "$1") ;;
+	*)
+		mkdir -p "$SANDBOX/spool/$1"
+		command=("$(command -v slurmd)" -D -N "$1")
+		;;
 	esac
 	spawn "$1" "${variables[@]}" "${command[@]}"
 }

@@ -16,6 +16,10 @@ bats_require_minimum_version 1.5.0
 SOURCE_DIR=$(realpath "${BASH_SOURCE[0]%/*}/../..")
 : "${WAIT_SECONDS:=60}"
 
+# A file whose tests can run at once, each on nodes of its own, unsets this in
+# setup_file and brings a teardown that cancels only the test's own jobs.
+export BATS_NO_PARALLELIZE_WITHIN_FILE=true
+
 # --- The cluster
 
 # cluster_start [OPTION]...: with the options of `contrib/sandbox start`.
@@ -83,23 +87,12 @@ teardown_file() { cluster_stop; }
 
 # --- Users
 
-# Run a command as a user with no rights in Slurm. Without root there is only
-# one user, who is the admin too.
-as_user() {
-	run_as "$SANDBOX_USER" "$@"
-}
+# as_user COMMAND...
+# shellcheck source=../../contrib/sandbox.d/users.bash
+source "$SOURCE_DIR/contrib/sandbox.d/users.bash"
 
 as_other_user() {
 	run_as "${SANDBOX_OTHER_USER:?call needs_root first}" "$@"
-}
-
-run_as() {
-	if ((EUID == 0)); then
-		setpriv --reuid="$1" --regid="$(id -g "$1")" --clear-groups \
-			env HOME="$SANDBOX/work" USER="$1" LOGNAME="$1" TMPDIR=/tmp "${@:2}"
-	else
-		"${@:2}"
-	fi
 }
 
 # For a test that needs a second user, or a user who is refused an admin's rights.
