@@ -50,7 +50,8 @@ typedef struct {
  * One component of the preemptor. It takes `min_nodes` to `max_nodes` nodes
  * that no other component takes. Each of them gives `base`, and `unit` between
  * `min_node_units` and `max_node_units` times; together they give `units`.
- * A request that is the same on every node has only `base`.
+ * A request that is the same on every node has only `base`. `min_nodes` is at
+ * least 1, and no maximum may be left 0 to mean "no limit".
  */
 typedef struct {
 	const bool *usable; /* by node */
@@ -83,7 +84,8 @@ typedef struct {
 	 * Whether the job really starts once `plan->stops` have gone: on the
 	 * plan's nodes, or, if `anywhere`, on any usable ones, which it then
 	 * writes into `plan->component`. Stopping more never turns it false.
-	 * Its cost grows with the nodes it is given. NULL: the model is exact.
+	 * Its cost grows with the nodes it is given, and it need not look at
+	 * the quota. NULL: the model is exact.
 	 */
 	bool (*confirm)(void *arg, sclass_plan_t *plan, bool anywhere);
 
@@ -101,6 +103,22 @@ int64_t sclass_lost_work(int64_t milli_gpus, int64_t seconds_run,
  * sclass_plan_destroy(). Returns -1 if no victims would let the job start, or
  * memory ran out. Equal work goes to fewer jobs, then to the newest, then to
  * the better-connected GPUs.
+ *
+ * Where the model rules the job out, that takes one pass and no `confirm`.
+ * Where the model is right, `confirm` is called once. Otherwise it is called
+ * O(log n + k log n) times, for n candidates and k victims in the plans tried.
+ *
+ * The search counts its steps; a step is about one look at one candidate.
+ * With s for the number of nodes, candidates and holdings:
+ *
+ * - Branch and bound has 2,000,000 + 100 s steps, at most 400,000 of them for
+ *   one node, and is greedy after that. Within them a one-node job gets the
+ *   optimum.
+ * - A larger job gets one round of choosing nodes, and 400,000 + 15 s steps for
+ *   more rounds.
+ * - Whether several components fit together is a hard problem. Where 20,000
+ *   steps leave it open, `confirm` decides. After 32 such calls, V3 is only
+ *   certain on the plan's own nodes.
  */
 int sclass_victims_find(const sclass_problem_t *problem, sclass_plan_t *plan);
 void sclass_plan_destroy(sclass_plan_t *plan);

@@ -12,6 +12,9 @@
 /* Sets of nodes to try once the allocator has rejected the model's first. */
 #define MAX_ATTEMPTS 4
 
+/* Calls of `confirm` to settle what the model leaves undecided. */
+#define MAX_APPEALS 32
+
 typedef struct {
 	const sclass_problem_t *problem;
 	arena_t arena;
@@ -20,6 +23,7 @@ typedef struct {
 	sclass_class_t ceiling;
 	int *component; /* the nodes under discussion */
 	int *answer; /* scratch for `confirm` */
+	int appeals;
 
 	sclass_plan_t *plan; /* the cheapest that was confirmed */
 	cost_t plan_cost;
@@ -44,9 +48,8 @@ static void copy_nodes(const search_t *search, int *to, const int *from)
 }
 
 /* Whether the job starts on the nodes under discussion. */
-static bool starts_here(void *arg)
+static bool starts_here(search_t *search)
 {
-	search_t *search = arg;
 	const sclass_problem_t *problem = search->problem;
 	sclass_plan_t plan = { search->model->stops, search->answer };
 
@@ -56,9 +59,8 @@ static bool starts_here(void *arg)
 }
 
 /* Whether the job starts on any nodes, which then come under discussion. */
-static bool starts_anywhere(void *arg)
+static bool starts_anywhere(search_t *search)
 {
-	search_t *search = arg;
 	const sclass_problem_t *problem = search->problem;
 	sclass_plan_t plan = { search->model->stops, search->answer };
 
@@ -70,6 +72,21 @@ static bool starts_anywhere(void *arg)
 		return false;
 	copy_nodes(search, search->component, search->answer);
 	return true;
+}
+
+static bool judge_here(void *search, fit_answer_t answer)
+{
+	(void) answer;
+	return starts_here(search);
+}
+
+static bool judge_anywhere(void *arg, fit_answer_t answer)
+{
+	search_t *search = arg;
+
+	if (answer == FIT_UNDECIDED && search->appeals++ >= MAX_APPEALS)
+		return false;
+	return starts_anywhere(search);
 }
 
 static bool is_cheaper(const search_t *search)
@@ -139,7 +156,6 @@ static bool raise_ceiling(search_t *search)
 		if (class != search->ceiling)
 			search->cheapest = NULL;
 		search->ceiling = class;
-		keep_plan(search);
 		return true;
 	}
 	return false;
@@ -151,6 +167,15 @@ static bool is_on_nodes(const search_t *search, int candidate)
 
 	for (int h = 0; h < job->holding_count; h++)
 		if (search->component[job->holdings[h].node] >= 0)
+			return true;
+	return false;
+}
+
+static bool relieves_quota(const model_t *model, int candidate)
+{
+	for (int q = 0; q < SCLASS_MAX_QUOTA_LIMITS; q++)
+		if (model->over_quota[q] > 0 &&
+		    model->problem->candidates[candidate].quota_relief[q] > 0)
 			return true;
 	return false;
 }
@@ -167,6 +192,45 @@ static bool starts_when_cleared(search_t *search)
 	return starts_here(search);
 }
 
+/* Spares all whom the job does not need on the nodes under discussion. */
+static void trim_plan(search_t *search)
+{
+	model_confine(search->model, search->component);
+	model_spare(search->model, judge_here, search);
+	model_confine(search->model, NULL);
+	if (is_cheaper(search))
+		keep_plan(search);
+}
+
+/*
+ * Given that the job starts once all who may go have gone, bisects for the
+ * fewest of the cheapest that do, and takes the nodes that it then gets.
+ */
+static void try_cheapest_jobs(search_t *search, int *victims)
+{
+	model_t *model = search->model;
+	int count = model_list_victims(model, victims);
+	int possible = 0, impossible = count + 1; /* to spare so many */
+
+	while (impossible - possible > 1) {
+		int spared = (possible + impossible) / 2;
+
+		for (int i = 0; i < count; i++)
+			model_set(model, victims[i], i >= spared);
+		if (model_test(model) != FIT_NO && starts_anywhere(search))
+			possible = spared;
+		else
+			impossible = spared;
+	}
+	for (int i = 0; i < count; i++)
+		model_set(model, victims[i],
+			  i >= possible && is_on_nodes(search, victims[i]));
+	for (int i = count - 1; i >= 0 && !model_within_quota(model); i--)
+		if (relieves_quota(model, victims[i]))
+			model_set(model, victims[i], true);
+	trim_plan(search);
+}
+
 /* Tries the model's best nodes, then its best but for those, and so on. */
 static void try_proposals(search_t *search, bool *barred)
 {
@@ -178,11 +242,8 @@ static void try_proposals(search_t *search, bool *barred)
 			keep_plan(search);
 			return;
 		}
-		if (starts_when_cleared(search)) {
-			model_spare(search->model, starts_here, search);
-			if (is_cheaper(search))
-				keep_plan(search);
-		}
+		if (starts_when_cleared(search))
+			trim_plan(search);
 		for (int n = 0; n < search->problem->node_count; n++)
 			barred[n] |= search->component[n] >= 0;
 	}
@@ -192,10 +253,14 @@ static void try_proposals(search_t *search, bool *barred)
 static void follow_allocator(search_t *search)
 {
 	bool *barred;
+	int *victims;
 
-	if (!raise_ceiling(search) || search->ceiling == SCLASS_NO_CLASS)
+	ARENA_ARRAY(&search->arena, barred, search->problem->node_count);
+	ARENA_ARRAY(&search->arena, victims, search->problem->candidate_count);
+	if (search->arena.failed || !raise_ceiling(search))
 		return;
-	if (ARENA_ARRAY(&search->arena, barred, search->problem->node_count))
+	try_cheapest_jobs(search, victims);
+	if (search->plan_cost.jobs)
 		try_proposals(search, barred);
 }
 
@@ -221,7 +286,7 @@ static bool find(search_t *search)
 	search->ceiling = lowest_ceiling(search->model);
 	if (propose(search, NULL) && starts_here(search))
 		keep_plan(search);
-	else if (!search->arena.failed)
+	else
 		follow_allocator(search);
 	if (search->arena.failed || isinf(search->plan_cost.work))
 		return false;
@@ -229,7 +294,7 @@ static bool find(search_t *search)
 	/* V3 on all nodes. It costs no call where the model says no. */
 	model_set_all(search->model, plan->stops);
 	copy_nodes(search, search->component, plan->component);
-	model_spare(search->model, starts_anywhere, search);
+	model_spare(search->model, judge_anywhere, search);
 	keep_plan(search);
 	return true;
 }

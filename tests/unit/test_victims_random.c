@@ -12,7 +12,7 @@
 
 #define MOST_JOBS 12
 
-static int clusters = 1500;
+static int clusters = 3000;
 
 static bool chance(world_t *world, int percent)
 {
@@ -165,7 +165,7 @@ static void want_hidden_things(world_t *world)
 typedef struct {
 	int preemptions, optimal;
 	double ratios, worst;
-	int calls, most_calls;
+	int most_calls;
 } tally_t;
 
 static void expect(bool holds, int seed, const char *failure)
@@ -206,7 +206,6 @@ static void check_cluster(world_t *world, int seed, tally_t *tally)
 	int victims = sclass_victims_find(&world->problem, &plan);
 	loss_t best;
 
-	tally->calls += world->calls;
 	if (world->calls > tally->most_calls)
 		tally->most_calls = world->calls;
 	if (!world_optimum(world, &best)) {
@@ -276,7 +275,7 @@ static void v1_and_v3_hold_when_the_allocator_is_stricter(void **state)
 	tally_t tally = check_clusters(want_hidden_things, true);
 
 	(void) state;
-	assert_in_range(tally.most_calls, 2, 5 * MOST_JOBS);
+	assert_in_range(tally.most_calls, 2, 8 * MOST_JOBS);
 }
 
 int main(int argc, char **argv)

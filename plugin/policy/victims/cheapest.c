@@ -13,9 +13,9 @@
 #include "spread.h"
 
 /* The bound on rounds after the first. */
-#define BASE_STEPS 100000
-#define STEPS_PER_ENTRY 40
-#define MAX_ROUNDS 64
+#define BASE_STEPS 400000
+#define STEPS_PER_ENTRY 15
+#define MAX_ROUNDS 400
 
 #define SHARING_ROUNDS 3
 
@@ -26,17 +26,30 @@ struct cheapest {
 	const bool *barred;
 
 	bool *best; /* by candidate */
+	int *best_component; /* by node; the caller's */
 	cost_t best_cost;
 	int rounds;
 	int64_t effort_limit;
 
 	int *shares; /* by candidate: the nodes that its cost is split over */
+	bool *tempting; /* by candidate: spans nodes, and a round chose it */
 	double rebate; /* off the price, for each GPU of quota relief */
 	int *witness; /* by node: an assignment that is known to work */
 	bool has_witness;
 	int *victims; /* scratch */
-	bool *taken; /* scratch, by node */
+	int *component, *kept_for; /* scratch, by node */
+	int nodes; /* about how many the job takes */
 };
+
+/* How a round departs from plain prices. */
+typedef struct {
+	int banned; /* a candidate that is no victim, or -1 */
+	int forced; /* a candidate that comes free, or -1 */
+	bool keeps_best; /* the best victims so far come free */
+	const int *kept_for; /* as for spread_place() */
+} move_t;
+
+#define NO_MOVE ((move_t){ .banned = -1, .forced = -1 })
 
 static bool is_one_node(const sclass_problem_t *problem)
 {
@@ -62,8 +75,10 @@ cheapest_t *cheapest_create(arena_t *arena, model_t *model,
 		ARENA_ARRAY(arena, search->best, problem->candidate_count);
 		ARENA_ARRAY(arena, search->shares, problem->candidate_count);
 		ARENA_ARRAY(arena, search->victims, problem->candidate_count);
+		ARENA_ARRAY(arena, search->tempting, problem->candidate_count);
+		ARENA_ARRAY(arena, search->kept_for, problem->node_count);
 		ARENA_ARRAY(arena, search->witness, problem->node_count);
-		ARENA_ARRAY(arena, search->taken, problem->node_count);
+		ARENA_ARRAY(arena, search->component, problem->node_count);
 	}
 	return arena->failed ? NULL : search;
 }
@@ -83,7 +98,7 @@ static bool find_one_node(cheapest_t *search, int *component)
 			request.node = n;
 	}
 	model_set_all(model, NULL);
-	node = room_make(search->room, request, search->barred, COST_INFINITE);
+	node = room_make(search->room, request, search->barred);
 	if (node < 0)
 		return false;
 	component[node] = 0;
@@ -99,7 +114,7 @@ static double relief_of(const sclass_problem_t *problem, int candidate)
 	return gpus;
 }
 
-static void set_prices(cheapest_t *search)
+static void set_prices(cheapest_t *search, const move_t *move)
 {
 	const sclass_problem_t *problem = search->model->problem;
 
@@ -111,25 +126,56 @@ static void set_prices(cheapest_t *search)
 		if (search->rebate > 0)
 			price.work -= search->rebate * relief_of(problem, c);
 		price.work = GREATER(price.work, 0) / search->shares[c];
+		if (c == move->banned)
+			price = COST_INFINITE;
+		else if (c == move->forced ||
+			 (move->keeps_best && search->best[c]))
+			price = (cost_t){ 0 };
 		spread_set_price(search->spread, c, price);
 	}
-	search->model->effort += problem->candidate_count;
+	search->model->effort += problem->candidate_count / 2;
 }
 
-/* Makes the model's victims a minimal set, and keeps it if it is the best. */
-static bool consider(cheapest_t *search)
+/* Spares all whom it can on these nodes, and drops those left unused. */
+static void spare_in_place(model_t *model, int *component)
+{
+	model_confine(model, component);
+	model_spare(model, NULL, NULL);
+	model_assign(model, component);
+	model_confine(model, NULL);
+}
+
+/* Notes an undecided test, and takes it for a no. */
+static bool is_certain(void *arg, fit_answer_t answer)
+{
+	*(bool *) arg |= answer == FIT_UNDECIDED;
+	return answer == FIT_YES;
+}
+
+/*
+ * Makes the model's victims, which make room on the nodes of `component`, a
+ * minimal set within the quota. Keeps it if it is the best so far.
+ */
+static bool consider(cheapest_t *search, const int *component)
 {
 	model_t *model = search->model;
+	size_t size = model->problem->node_count * sizeof(*component);
+	bool undecided = false;
 	cost_t cost;
 
-	if (!room_meet_quota(search->room) || model_test(model) != FIT_YES)
+	if (!room_meet_quota(search->room))
 		return false;
-	model_spare(model, NULL, NULL);
+	memcpy(search->component, component, size);
+	model_spare(model, is_certain, &undecided);
+	if (!model_assign(model, search->component) || undecided)
+		spare_in_place(model, search->component);
+
 	cost = model_cost(model);
-	if (cost_compare(&cost, &search->best_cost) >= 0)
+	if (cost_compare_loss(&cost, &search->best_cost) >= 0)
 		return false;
 	search->best_cost = cost;
 	memcpy(search->best, model->stops, model->problem->candidate_count);
+	memcpy(search->best_component, search->component, size);
 	return true;
 }
 
@@ -140,15 +186,15 @@ static bool may_go_on(const cheapest_t *search)
 		search->model->effort < search->effort_limit);
 }
 
-/* The components take turns to choose first. */
-static const int *place(cheapest_t *search)
+/* The components choose in another order each round. */
+static const int *place(cheapest_t *search, const int *kept_for)
 {
-	int first = search->rounds % search->model->problem->demand_count;
+	int order = search->rounds % (2 * search->model->problem->demand_count);
 	const int *component =
-		spread_place(search->spread, first, NULL, search->barred);
+		spread_place(search->spread, order, kept_for, search->barred);
 
 	if (!component && search->has_witness)
-		component = spread_place(search->spread, first, search->witness,
+		component = spread_place(search->spread, order, search->witness,
 					 search->barred);
 	if (!search->rounds++)
 		search->effort_limit = search->model->effort + BASE_STEPS +
@@ -169,6 +215,7 @@ static bool learn_shares(cheapest_t *search, const int *component)
 		for (int h = 0;
 		     search->model->stops[c] && h < job->holding_count; h++)
 			used += component[job->holdings[h].node] >= 0;
+		search->tempting[c] |= used && job->holding_count > 1;
 		if (used && used != search->shares[c]) {
 			search->shares[c] = used;
 			changed = true;
@@ -178,26 +225,33 @@ static bool learn_shares(cheapest_t *search, const int *component)
 }
 
 /* Starts from the hope that a victim is of use on up to `nodes` nodes. */
-static void try_shares(cheapest_t *search, int64_t nodes)
+static void reset_shares(cheapest_t *search, int nodes)
 {
 	const sclass_problem_t *problem = search->model->problem;
-	bool changed = true;
 
 	for (int c = 0; c < problem->candidate_count; c++)
-		search->shares[c] = (int) GREATER(
+		search->shares[c] = GREATER(
 			LESSER(problem->candidates[c].holding_count, nodes), 1);
+}
+
+/* Rounds until the shares settle. Returns whether one beat the best. */
+static bool try_move(cheapest_t *search, move_t move, int nodes)
+{
+	bool changed = true, improved = false;
+
+	reset_shares(search, nodes);
 	for (int i = 0; i < SHARING_ROUNDS && changed && may_go_on(search);
 	     i++) {
 		const int *component;
 
-		set_prices(search);
-		component = place(search);
+		set_prices(search, &move);
+		component = place(search, move.kept_for);
 		if (!component)
-			return;
-		changed = learn_shares(search, component) ||
-			  i + 1 < problem->demand_count;
-		consider(search);
+			break;
+		changed = learn_shares(search, component);
+		improved |= consider(search, component);
 	}
+	return improved;
 }
 
 /* What the quota alone pays for its dearest GPU; 0 if it asks for none. */
@@ -219,56 +273,89 @@ static double quota_margin(cheapest_t *search)
 			(double) model->problem->candidates[c].lost_work /
 				relief_of(model->problem, c));
 	}
-	if (!search->barred)
-		consider(search);
+	if (!search->barred && model_assign(model, search->best_component))
+		consider(search, search->best_component);
 	return margin;
 }
 
-/* One round without a victim of the best set; the others may come free. */
-static bool try_without(cheapest_t *search, int victim, bool others_free)
+/* Does without one of the best victims at a time, the dearest first. */
+static bool try_bans(cheapest_t *search, bool keeps_best)
 {
-	set_prices(search);
-	for (int c = 0;
-	     others_free && c < search->model->problem->candidate_count; c++)
-		if (search->best[c])
-			spread_set_price(search->spread, c, (cost_t){ 0 });
-	spread_set_price(search->spread, victim, COST_INFINITE);
-	return place(search) && consider(search);
-}
+	move_t move = NO_MOVE;
+	int count;
 
-static void try_replacements(cheapest_t *search)
-{
-	bool improved = true;
-
-	while (improved) {
-		int count;
-
-		improved = false;
-		model_set_all(search->model, search->best);
-		count = model_list_victims(search->model, search->victims);
-		for (int i = 0; i < 2 * count && !improved && may_go_on(search);
-		     i++)
-			improved = try_without(search, search->victims[i / 2],
-					       i % 2 == 0);
+	move.keeps_best = keeps_best;
+	model_set_all(search->model, search->best);
+	count = model_list_victims(search->model, search->victims);
+	for (int i = 0; i < count && may_go_on(search); i++) {
+		move.banned = search->victims[i];
+		if (try_move(search, move, search->nodes))
+			return true;
 	}
+	return false;
 }
 
-/* Whether a node's price is all there is to know about it. */
-static bool is_separable(const cheapest_t *search)
+/* Builds on one victim of several nodes at a time. */
+static bool try_forcing(cheapest_t *search)
+{
+	move_t move = NO_MOVE;
+
+	for (int c = 0;
+	     c < search->model->problem->candidate_count && may_go_on(search);
+	     c++) {
+		if (!search->tempting[c] || search->best[c])
+			continue;
+		move.forced = c;
+		if (try_move(search, move, 1))
+			return true;
+	}
+	return false;
+}
+
+/* Keeps one node of the best plan at a time for another component. */
+static bool try_trades(cheapest_t *search)
 {
 	const sclass_problem_t *problem = search->model->problem;
+	move_t move = NO_MOVE;
 
-	for (int c = 0; c < problem->candidate_count; c++)
-		if (problem->candidates[c].class <= search->room->ceiling &&
-		    problem->candidates[c].holding_count > 1)
-			return false;
-	return problem->demand_count == 1 && !search->room->reliever_count;
+	move.kept_for = search->kept_for;
+	for (int n = 0; n < problem->node_count; n++)
+		search->kept_for[n] = -1;
+	for (int n = 0; n < problem->node_count; n++) {
+		int holder = search->best_component[n];
+
+		for (int d = 0; holder >= 0 && d < problem->demand_count &&
+				may_go_on(search);
+		     d++) {
+			search->kept_for[n] = d;
+			if (d != holder &&
+			    try_move(search, move, search->nodes))
+				return true;
+		}
+		search->kept_for[n] = -1;
+	}
+	return false;
+}
+
+static void improve(cheapest_t *search, double margin)
+{
+	int demands = search->model->problem->demand_count;
+
+	search->rebate = 0;
+	try_move(search, NO_MOVE, 1);
+	search->rebate = margin / 2;
+	for (int i = 0; i < 2 * demands - 1 && may_go_on(search); i++)
+		try_move(search, NO_MOVE, search->nodes);
+	while (isfinite(search->best_cost.work) &&
+	       (try_forcing(search) || try_bans(search, true) ||
+		try_bans(search, false) || try_trades(search)))
+		continue;
 }
 
 /* About how many nodes the job takes; `witness` takes the fewest. */
-static int64_t count_nodes(const cheapest_t *search)
+static int count_nodes(const cheapest_t *search)
 {
-	int64_t nodes = 0;
+	int nodes = 0;
 
 	for (int n = 0; n < search->model->problem->node_count; n++)
 		nodes += search->witness[n] >= 0;
@@ -281,29 +368,32 @@ static bool find_many_nodes(cheapest_t *search, int *component)
 	double margin;
 
 	search->best_cost = COST_INFINITE;
+	search->best_component = component;
 	search->rounds = 0;
 	model_stop_up_to(model, search->room->ceiling);
 	search->has_witness = model_assign(model, search->witness);
 	margin = quota_margin(search);
 
+	search->nodes = count_nodes(search);
+
 	search->rebate = margin;
-	try_shares(search, count_nodes(search));
-	if (!is_separable(search)) {
-		search->rebate = 0;
-		try_shares(search, 1);
-		search->rebate = margin / 2;
-		try_shares(search, model->problem->node_count);
-		if (isfinite(search->best_cost.work))
-			try_replacements(search);
-	}
-	if (isinf(search->best_cost.work) && !search->barred) {
+	try_move(search, NO_MOVE,
+		 model->problem->demand_count > 1 ?
+			 search->nodes :
+			 model->problem->demands->max_nodes);
+	/* If no shared victim tempts at its most hopeful price, that is all. */
+	if (margin > 0 || model->problem->demand_count > 1 ||
+	    memchr(search->tempting, true, model->problem->candidate_count))
+		improve(search, margin);
+	if (isinf(search->best_cost.work) && search->has_witness &&
+	    !search->barred) {
 		model_stop_up_to(model, search->room->ceiling);
-		consider(search);
+		consider(search, search->witness);
 	}
 	if (isinf(search->best_cost.work))
 		return false;
 	model_set_all(model, search->best);
-	return model_assign(model, component);
+	return true;
 }
 
 bool cheapest_find(cheapest_t *search, const bool *barred, int *component)

@@ -20,6 +20,9 @@ typedef struct {
 	int64_t seniority; /* minus the job ids */
 } cost_t;
 
+/* Worse than any distance, yet safe to add up. */
+#define UNSCORED ((int64_t) 1 << 40)
+
 #define COST_INFINITE ((cost_t){ .work = INFINITY })
 
 static inline cost_t cost_of(const sclass_candidate_t *candidate)

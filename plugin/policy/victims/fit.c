@@ -6,8 +6,10 @@
 
 #include "cost.h"
 
-/* Steps that one test may spend on taking back its first choices. */
+/* Steps that a test may spend on taking choices back; few once all are used. */
 #define MAX_RETRY_STEPS 20000
+#define MIN_RETRY_STEPS 100
+#define TOTAL_RETRY_STEPS 1000000
 
 typedef struct {
 	int64_t *capacity; /* by demand */
@@ -15,6 +17,7 @@ typedef struct {
 	int nodes; /* 0: the entry is free */
 	int left; /* not taken so far in this test */
 	int takers; /* demands that have room here */
+	int64_t size; /* the largest capacity */
 } kind_t;
 
 /* A kind as one demand sees it. */
@@ -48,6 +51,7 @@ struct fit {
 	share_t *shares; /* by demand */
 	choice_t *choices; /* a stack */
 	int depth;
+	int64_t retry_steps; /* left */
 };
 
 fit_t *fit_create(arena_t *arena, const sclass_problem_t *problem,
@@ -73,6 +77,7 @@ fit_t *fit_create(arena_t *arena, const sclass_problem_t *problem,
 
 	fit->problem = problem;
 	fit->effort = effort;
+	fit->retry_steps = TOTAL_RETRY_STEPS;
 	for (size_t n = 0; n < nodes; n++) {
 		fit->kinds[n].capacity = capacities + n * demands;
 		fit->kind_of[n] = fit->owner[n] = -1;
@@ -112,8 +117,11 @@ static int find_kind(fit_t *fit, int owner, const int64_t *capacity)
 	memcpy(kind->capacity, capacity, size);
 	kind->owner = owner;
 	kind->takers = 0;
-	for (int d = 0; d < demands; d++)
+	kind->size = 0;
+	for (int d = 0; d < demands; d++) {
 		kind->takers += capacity[d] != NO_ROOM;
+		kind->size = GREATER(kind->size, capacity[d]);
+	}
 	return unused;
 }
 
@@ -255,12 +263,35 @@ static bool is_crowded(const fit_t *fit, int demand)
 	return nodes < 0;
 }
 
+/* Whether the demands together use up more units than the nodes have. */
+static bool is_overdrawn(const fit_t *fit)
+{
+	int64_t units = 0;
+
+	for (int k = 0; k < fit->kind_count; k++)
+		if (fit->kinds[k].owner < 0)
+			units += fit->kinds[k].nodes * fit->kinds[k].size;
+	for (int d = 0; d < fit->problem->demand_count; d++) {
+		const share_t *share = &fit->shares[d];
+		int64_t smallest = share->source_count ? INT64_MAX : 0;
+
+		for (int s = 0; s < share->source_count; s++)
+			smallest =
+				LESSER(smallest, share->sources[s].kind->size);
+		units -= GREATER(fit->problem->demands[d].units - share->units,
+				 share->least_nodes * smallest);
+	}
+	return units < 0;
+}
+
 /* Depth first: when a demand fails, an earlier choice gives up one node. */
 static fit_answer_t search(fit_t *fit)
 {
 	int demands = fit->problem->demand_count, demand = 0, first = 0;
-	int64_t limit = *fit->effort + MAX_RETRY_STEPS +
-			(int64_t) demands * (fit->kind_count + 1);
+	int64_t limit =
+		*fit->effort +
+		(fit->retry_steps > 0 ? MAX_RETRY_STEPS : MIN_RETRY_STEPS) +
+		(int64_t) demands * (fit->kind_count + 1);
 
 	while (*fit->effort <= limit) {
 		if (complete(fit, demand, first)) {
@@ -285,6 +316,8 @@ static fit_answer_t search(fit_t *fit)
 fit_answer_t fit_test(fit_t *fit)
 {
 	int demands = fit->problem->demand_count;
+	fit_answer_t answer;
+	int64_t before;
 
 	if (fit->required_twice)
 		return FIT_NO;
@@ -295,7 +328,13 @@ fit_answer_t fit_test(fit_t *fit)
 	for (int d = 0; d < demands; d++)
 		if (is_crowded(fit, d))
 			return FIT_NO;
-	return search(fit);
+	if (is_overdrawn(fit))
+		return FIT_NO;
+
+	before = *fit->effort;
+	answer = search(fit);
+	fit->retry_steps -= *fit->effort - before;
+	return answer;
 }
 
 static int compare_weights(const void *left, const void *right, void *arg)

@@ -81,6 +81,13 @@ void model_stop_up_to(model_t *model, sclass_class_t ceiling)
 		model_set(model, c, problem->candidates[c].class <= ceiling);
 }
 
+void model_confine(model_t *model, const int *component)
+{
+	model->confined = component;
+	for (int n = 0; n < model->problem->node_count; n++)
+		mark_changed(model, n);
+}
+
 static int compare_dearest(const void *left, const void *right, void *arg)
 {
 	const sclass_candidate_t *candidates = arg;
@@ -135,13 +142,14 @@ int64_t model_units(const sclass_problem_t *problem, int demand,
 	return LESSER(units, wants->units);
 }
 
-int64_t model_capacity(const model_t *model, int demand, int node)
+static int64_t capacity_of(const model_t *model, int demand, int node)
 {
 	const sclass_problem_t *problem = model->problem;
 	const sclass_demand_t *wants = &problem->demands[demand];
 	const model_node_t *has = &model->nodes[node];
 
 	if (!wants->usable[node] ||
+	    (model->confined && model->confined[node] != demand) ||
 	    (wants->whole_nodes &&
 	     (has->running || problem->nodes[node].pinned)))
 		return NO_ROOM;
@@ -166,7 +174,7 @@ fit_answer_t model_test(model_t *model)
 		int node = model->changed[i];
 
 		for (int d = 0; d < demands; d++)
-			model->capacity[d] = model_capacity(model, d, node);
+			model->capacity[d] = capacity_of(model, d, node);
 		fit_set_node(model->fit, node, model->capacity);
 		model->nodes[node].changed = false;
 	}
@@ -183,7 +191,7 @@ bool model_assign(model_t *model, int *component)
 	return true;
 }
 
-void model_spare(model_t *model, bool (*starts)(void *arg), void *arg)
+void model_spare(model_t *model, model_judge_t judge, void *arg)
 {
 	int count = model_list_victims(model, model->victims);
 	int block = 1;
@@ -196,8 +204,8 @@ void model_spare(model_t *model, bool (*starts)(void *arg), void *arg)
 		for (int i = 0; i < block; i++)
 			model_set(model, spared[i], false);
 		answer = model_test(model);
-		if (starts ? answer != FIT_NO && starts(arg) :
-			     answer == FIT_YES) {
+		if (judge ? answer != FIT_NO && judge(arg, answer) :
+			    answer == FIT_YES) {
 			next += block;
 			block *= 2;
 			continue;

@@ -22,6 +22,7 @@ typedef struct {
 	int64_t size; /* nodes, candidates and holdings */
 	int64_t effort; /* steps so far: the search's clock */
 
+	const int *confined; /* see model_confine() */
 	fit_t *fit;
 	int *changed, changed_count; /* nodes */
 	int64_t *capacity; /* scratch, by demand */
@@ -39,6 +40,12 @@ void model_set_all(model_t *model, const bool *stops);
 /* Stops exactly the candidates of this class and those below it. */
 void model_stop_up_to(model_t *model, sclass_class_t ceiling);
 
+/*
+ * Until it is called again with NULL, each demand has only the nodes that
+ * `component` gives it, and no test is undecided.
+ */
+void model_confine(model_t *model, const int *component);
+
 /* Fills `victims`, the dearest first, and returns their number. */
 int model_list_victims(const model_t *model, int *victims);
 
@@ -48,9 +55,6 @@ cost_t model_cost(const model_t *model);
 int64_t model_units(const sclass_problem_t *problem, int demand,
 		    const sclass_amount_t *free);
 
-/* The units that a demand finds on a node, or NO_ROOM. */
-int64_t model_capacity(const model_t *model, int demand, int node);
-
 bool model_within_quota(const model_t *model);
 
 /* Whether the job can start, quota included. */
@@ -59,14 +63,16 @@ fit_answer_t model_test(model_t *model);
 /* Gives the job nodes. False if model_test() does not say FIT_YES. */
 bool model_assign(model_t *model, int *component);
 
+/* The last word on a set of victims to which the model has not said no. */
+typedef bool (*model_judge_t)(void *arg, fit_answer_t answer);
+
 /*
- * V3. Lets the victims run on, the dearest first, as long as `starts` says
- * that the job still does; by default, as long as the model does. `starts` is
- * asked only where the model does not say FIT_NO. Runs of needless victims go
- * in blocks that double, so for k victims kept of n it is asked
- * O(k log(n/k) + log n) times.
+ * V3. Lets the victims run on, the dearest first, as long as the judge says
+ * that the job still starts; without one, as long as the model does. Needless
+ * victims go in blocks that double, so to keep k victims of n the judge is
+ * asked O(k log(n/k) + log n) times.
  */
-void model_spare(model_t *model, bool (*starts)(void *arg), void *arg);
+void model_spare(model_t *model, model_judge_t judge, void *arg);
 
 #pragma GCC visibility pop
 

@@ -12,8 +12,6 @@
 #define BASE_STEPS 2000000
 #define STEPS_PER_ENTRY 100
 
-#define MAX_LINK_SCORES 2048
-
 /* Where a need of the cover comes from: a resource, or one of these. */
 enum {
 	FIRST_QUOTA_LIMIT = SCLASS_MAX_RESOURCES,
@@ -129,7 +127,12 @@ room_t *room_create(arena_t *arena, model_t *model, sclass_class_t ceiling)
 	room->effort_limit =
 		model->effort + BASE_STEPS + STEPS_PER_ENTRY * model->size;
 	room->scores_left = model->problem->link_score ? MAX_LINK_SCORES : 0;
-	room_reset_prices(room);
+	for (int c = 0; c < candidates; c++) {
+		const sclass_candidate_t *job = &model->problem->candidates[c];
+
+		room->price[c] =
+			job->class <= ceiling ? cost_of(job) : COST_INFINITE;
+	}
 	list_relievers(room);
 	room->cover =
 		cover_create(arena, list_tenants(room) + room->reliever_count,
@@ -137,31 +140,23 @@ room_t *room_create(arena_t *arena, model_t *model, sclass_class_t ceiling)
 	return room->cover ? room : NULL;
 }
 
-void room_reset_prices(room_t *room)
-{
-	const sclass_problem_t *problem = room->model->problem;
-
-	for (int c = 0; c < problem->candidate_count; c++)
-		room->price[c] = problem->candidates[c].class <= room->ceiling ?
-					 cost_of(&problem->candidates[c]) :
-					 COST_INFINITE;
-}
-
 static int64_t distance_of(void *arg, uint64_t gpus)
 {
 	room_t *room = arg;
 	const sclass_problem_t *problem = room->model->problem;
 	int node = room->scored_node;
+	int64_t score;
 
 	if (!room->scores_left)
-		return INT64_MAX;
+		return UNSCORED;
 	room->scores_left--;
 	gpus |= problem->nodes[node].free_gpus;
 	for (int t = room->first_tenant[node]; t < room->first_tenant[node + 1];
 	     t++)
 		if (room->model->stops[room->tenants[t].candidate])
 			gpus |= room->tenants[t].holding->gpus;
-	return -problem->link_score(problem->arg, node, gpus);
+	score = problem->link_score(problem->arg, node, gpus);
+	return -LESSER(GREATER(score, -UNSCORED), UNSCORED);
 }
 
 static void add_need(cover_t *cover, int *origins, int origin, int64_t amount)
@@ -239,7 +234,7 @@ static bool solve(room_t *room, const room_request_t *request,
 	int origins[COVER_MAX_NEEDS], first = 0, end = 0;
 
 	cover->need_count = cover->item_count = 0;
-	cover->fixed = (cost_t){ 0 };
+	cover->fixed = (cost_t){ .distance = request->links ? UNSCORED : 0 };
 	cover->distance = NULL;
 	cover->proven = true;
 	if (request->node >= 0) {
@@ -252,7 +247,7 @@ static bool solve(room_t *room, const room_request_t *request,
 			1 +
 			(int64_t) model->problem->nodes[request->node].weight;
 	}
-	if (request->links && model->problem->link_score) {
+	if (request->links && room->scores_left) {
 		cover->distance = distance_of;
 		cover->arg = room;
 		room->scored_node = request->node;
@@ -317,15 +312,14 @@ static bool is_hopeless(room_t *room, room_request_t request, cost_t best)
 	       room->cover->proven;
 }
 
-int room_make(room_t *room, room_request_t request, const bool *barred,
-	      cost_t bound)
+int room_make(room_t *room, room_request_t request, const bool *barred)
 {
 	const model_t *model = room->model;
 	int first = GREATER(request.node, 0), best_node = -1, unproven = 0;
 	int end = request.node < 0 ? model->problem->node_count : first + 1;
+	cost_t bound = COST_INFINITE;
 
 	request.quota = request.quota && !model_within_quota(model);
-	bound.distance = bound.weight = INT64_MAX;
 	for (request.node = first; request.node < end; request.node++) {
 		if (barred && barred[request.node])
 			continue;

@@ -7,6 +7,9 @@
 
 #pragma GCC visibility push(hidden)
 
+/* Calls of `link_score`; later ties go unscored. */
+#define MAX_LINK_SCORES 2048
+
 typedef struct {
 	int candidate;
 	const sclass_holding_t *holding;
@@ -15,7 +18,7 @@ typedef struct {
 typedef struct {
 	model_t *model;
 	sclass_class_t ceiling; /* V1: no victim is of a higher class */
-	cost_t *price; /* by candidate, for the caller to set */
+	cost_t *price; /* by candidate; at first the true cost */
 	cover_t *cover; /* has the latest answer */
 	int64_t effort_limit; /* past it, every search is greedy */
 
@@ -43,9 +46,6 @@ room_t *room_create(arena_t *arena, model_t *model, sclass_class_t ceiling);
 /* The part of a candidate's relief that the job has a use for. */
 int64_t room_relief(const sclass_problem_t *problem, int candidate, int limit);
 
-/* Sets every price to the true cost; to infinity above the ceiling. */
-void room_reset_prices(room_t *room);
-
 /* A short search, whose answer is in `room->cover`. False if there is none. */
 bool room_quote(room_t *room, const room_request_t *request);
 
@@ -55,10 +55,9 @@ void room_accept(room_t *room);
 /*
  * V4. Stops the cheapest victims for the request on any node that is not
  * `barred` (by node, or NULL), or on `request.node` if that is not -1. Returns
- * the node, or -1 if none costs `bound` or less.
+ * the node, or -1 if none will do.
  */
-int room_make(room_t *room, room_request_t request, const bool *barred,
-	      cost_t bound);
+int room_make(room_t *room, room_request_t request, const bool *barred);
 
 /* Stops the cheapest victims that get the queue under its quota. */
 bool room_meet_quota(room_t *room);

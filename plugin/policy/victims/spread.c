@@ -156,6 +156,49 @@ static bool is_open(const sclass_problem_t *problem, int demand, int node)
 	return problem->demands[demand].usable[node];
 }
 
+/*
+ * Where a node that was taken and one that was not lose the same, scores the
+ * links of all such nodes. Returns whether the auction should run again.
+ */
+static bool score_ties(spread_t *spread, int demand, int count)
+{
+	const catalogue_t *catalogue = &spread->catalogues[demand];
+	room_t *room = spread->room;
+	cost_t last = { 0 };
+	bool tied = false;
+
+	for (int b = 0; b < count; b++) {
+		const bidder_t *bidder = &spread->bidders[b];
+
+		if (bidder->accepted && !bidder->required &&
+		    cost_compare_loss(&bidder->offers->cost, &last) > 0)
+			last = bidder->offers->cost;
+	}
+	for (int b = 0; b < count; b++)
+		tied |= !spread->bidders[b].accepted &&
+			!cost_compare_loss(&spread->bidders[b].offers->cost,
+					   &last);
+	if (!tied || !last.jobs)
+		return false;
+
+	for (int b = 0; b < count; b++) {
+		room_request_t request = { .node = spread->bidders[b].node,
+					   .demand = demand,
+					   .links = true };
+		cost_t *cost = &catalogue->offers[request.node].cost;
+
+		if (cost_compare_loss(cost, &last))
+			continue;
+		/* Half of the scores are kept for the nodes that are taken. */
+		if (room->scores_left > MAX_LINK_SCORES / 2 &&
+		    room_quote(room, &request))
+			cost->distance = room->cover->cost.distance;
+		else if (!cost->distance)
+			cost->distance = UNSCORED;
+	}
+	return true;
+}
+
 static bool place_demand(spread_t *spread, int demand, const int *kept_for,
 			 const bool *barred)
 {
@@ -165,28 +208,35 @@ static bool place_demand(spread_t *spread, int demand, const int *kept_for,
 	int count = 0;
 
 	for (int n = 0; n < problem->node_count; n++) {
+		bool required = wants->required && wants->required[n];
 		offer_t *offers =
 			&catalogue->offers[(size_t) n * catalogue->width];
+		bool kept_off =
+			(barred && barred[n]) ||
+			(kept_for && kept_for[n] >= 0 && kept_for[n] != demand);
 
-		if (spread->component[n] >= 0 || (barred && barred[n]) ||
-		    (kept_for && kept_for[n] >= 0 && kept_for[n] != demand) ||
+		if (spread->component[n] >= 0 || (kept_off && !required) ||
 		    !is_open(problem, demand, n))
 			continue;
 		if (catalogue->counts[n] == STALE)
 			catalogue->counts[n] =
 				list_offers(spread->room, demand, n, offers,
 					    catalogue->width);
+		if (!catalogue->counts[n] && required)
+			return false;
 		if (catalogue->counts[n])
 			spread->bidders[count++] = (bidder_t){
 				.node = n,
-				.required =
-					wants->required && wants->required[n],
+				.required = required,
 				.offers = offers,
 				.offer_count = catalogue->counts[n],
 			};
 	}
 	if (!auction_run(spread->auction, wants, spread->bidders, count))
 		return false;
+	if (problem->link_score && !wants->units &&
+	    score_ties(spread, demand, count))
+		auction_run(spread->auction, wants, spread->bidders, count);
 	for (int b = 0; b < count; b++) {
 		const bidder_t *bidder = &spread->bidders[b];
 
@@ -198,24 +248,26 @@ static bool place_demand(spread_t *spread, int demand, const int *kept_for,
 	return true;
 }
 
-const int *spread_place(spread_t *spread, int first_demand, const int *kept_for,
+const int *spread_place(spread_t *spread, int order, const int *kept_for,
 			const bool *barred)
 {
 	room_t *room = spread->room;
 	const sclass_problem_t *problem = room->model->problem;
+	int demands = problem->demand_count;
+	int stride = order < demands ? 1 : demands - 1;
 
 	model_set_all(room->model, NULL);
 	for (int n = 0; n < problem->node_count; n++)
 		spread->component[n] = -1;
-	for (int d = 0; d < problem->demand_count; d++)
-		if (!place_demand(spread,
-				  (first_demand + d) % problem->demand_count,
+	for (int d = 0; d < demands; d++)
+		if (!place_demand(spread, (order + d * stride) % demands,
 				  kept_for, barred))
 			return NULL;
 	for (int n = 0; n < problem->node_count; n++) {
 		room_request_t request = { .node = n,
 					   .demand = spread->component[n],
-					   .units = spread->units[n] };
+					   .units = spread->units[n],
+					   .links = true };
 
 		if (request.demand >= 0 && room_quote(room, &request))
 			room_accept(room);

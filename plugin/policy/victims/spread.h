@@ -15,14 +15,15 @@ spread_t *spread_create(arena_t *arena, room_t *room);
 void spread_set_price(spread_t *spread, int candidate, cost_t price);
 
 /*
- * Lets each demand in turn, from `first_demand` round, take the nodes that are
- * cheapest on their own, and leaves their victims stopped in the model. The
+ * Lets each demand in turn take the nodes that are cheapest on their own,
+ * and leaves their victims stopped in the model. The
  * quota is not looked at. `kept_for` (by node, or NULL) keeps a node for one
- * demand if it is not -1; no demand takes a node that is `barred`.
+ * demand if it is not -1; a `barred` node is taken only if required.
+ * Each `order` below twice the number of demands is another sequence of turns.
  *
  * Returns the demand of each node, or NULL if a demand was left short.
  */
-const int *spread_place(spread_t *spread, int first_demand, const int *kept_for,
+const int *spread_place(spread_t *spread, int order, const int *kept_for,
 			const bool *barred);
 
 #pragma GCC visibility pop
