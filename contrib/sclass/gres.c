@@ -66,7 +66,7 @@ static void print_gpu(const sclass_machine_t *machine, int index,
 static status_t run(int argc, char **argv)
 {
 	sclass_device_file_t files[SCLASS_MAX_GPUS];
-	const char *source = NULL;
+	const char *source = sclass_machine_stand_in();
 	bool numa_as_socket = false;
 	sclass_machine_t *machine;
 	int option;
@@ -78,7 +78,6 @@ static status_t run(int argc, char **argv)
 		else
 			numa_as_socket = true;
 	}
-	source = machine_source(source);
 	machine = machine_open(source);
 	if (!machine)
 		return STATUS_FAILED;

@@ -13,15 +13,6 @@ static const struct {
 	[SCLASS_AMD] = { "AMD", "XGMI", "ROCm SMI", "rocm-smi --showtopo" },
 };
 
-const char *machine_source(const char *input)
-{
-	const char *from_environment = getenv("HWLOC_XMLFILE");
-
-	if (!input && from_environment && *from_environment)
-		return from_environment;
-	return input;
-}
-
 sclass_machine_t *machine_open(const char *source)
 {
 	sclass_error_t err;

@@ -7,10 +7,10 @@
 #define MACHINE_INPUT_HELP                                                     \
 	"  -i, --input=FILE.xml  read an lstopo export instead of this machine\n"
 
-/* `input`, else the file in HWLOC_XMLFILE, else NULL for this machine. */
-const char *machine_source(const char *input);
-
-/* A machine with GPUs, or NULL once the reason has been printed. */
+/*
+ * The machine in the file `source`, or this one for NULL. If it has no GPUs or
+ * cannot be read, prints why and returns NULL.
+ */
 sclass_machine_t *machine_open(const char *source);
 
 bool machine_has_cores(const sclass_machine_t *machine);

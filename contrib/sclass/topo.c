@@ -109,12 +109,12 @@ static void print_links(const sclass_gpu_graph_t *graph)
 
 static status_t run(int argc, char **argv)
 {
-	const char *input = NULL;
+	const char *input = sclass_machine_stand_in();
 	sclass_machine_t *machine;
 
 	while (command_next_option(&topo_command, argc, argv, options, 0) != -1)
 		input = optarg;
-	machine = machine_open(machine_source(input));
+	machine = machine_open(input);
 	if (!machine)
 		return STATUS_FAILED;
 	print_tree(machine);

@@ -43,6 +43,9 @@ typedef struct {
 	bool has_fabric_matrix[SCLASS_VENDOR_COUNT];
 } sclass_machine_t;
 
+/* The export that HWLOC_XMLFILE puts in this machine's place, or NULL. */
+const char *sclass_machine_stand_in(void);
+
 /*
  * This machine, or the one that an lstopo export describes if `xml_path` is
  * not NULL. It may have no GPUs or no cores. NULL on an error.

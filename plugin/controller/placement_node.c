@@ -96,18 +96,32 @@ static uint8_t socket_of(const node_gpus_t *gpus, int gpu)
 	return first / gpus->node->cores % SCLASS_MAX_GPUS;
 }
 
+/* Slurm may reorder the lines by type, and leaves their columns as they are. */
+static int column_of(const int *row, int count, int gpu)
+{
+	if (row[gpu] != -1)
+		for (int column = 0; column < count; column++)
+			if (row[column] == -1)
+				return column;
+	return gpu;
+}
+
 static void read_graph(node_gpus_t *gpus)
 {
 	const gres_node_state_t *state = gpus->state;
 	sclass_gpu_graph_t *graph = &gpus->graph;
 	int **links = state->link_len == graph->count ? state->links_cnt : NULL;
+	int columns[SCLASS_MAX_GPUS];
 
 	for (int a = 0; a < graph->count; a++) {
+		columns[a] = links ? column_of(links[a], graph->count, a) : a;
 		graph->socket[a] =
 			gpus->all & SCLASS_GPU(a) ? socket_of(gpus, a) : 0;
 		for (int b = 0; b < a; b++) {
 			/* Lines written by hand may disagree. */
-			int link = links ? MIN(links[a][b], links[b][a]) : 0;
+			int link = links ? MIN(links[a][columns[b]],
+					       links[b][columns[a]]) :
+					   0;
 
 			graph->link[a][b] = graph->link[b][a] =
 				MAX(0, MIN(link, SCLASS_MAX_LINK));

@@ -1,5 +1,6 @@
 /* Binds a task to the cores and memory that are nearest to its GPUs (T4). */
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -7,6 +8,8 @@
 
 #include "plugin/spank/binding.h"
 #include "sclass/topology.h"
+
+#define COUNTED_CPUS "SCLASS_CPUS_COUNTED"
 
 /* One slurmstepd serves one step, and its tasks inherit this. */
 static struct {
@@ -17,6 +20,23 @@ static struct {
 	uint32_t tasks;
 	bool memory_chosen;
 } step;
+
+/* Nothing in a step shows that srun was given --cpus-per-gpu. */
+void binding_note_options(void)
+{
+	static const char option[] = "--cpus-per-g";
+	FILE *arguments = fopen("/proc/self/cmdline", "re");
+	char *argument = NULL;
+	size_t size = 0;
+
+	if (!arguments)
+		return;
+	while (getdelim(&argument, &size, '\0', arguments) > 0)
+		if (!strncmp(argument, option, strlen(option)))
+			setenv(COUNTED_CPUS, "1", 1);
+	free(argument);
+	(void) fclose(arguments);
+}
 
 static bool is_set(spank_t spank, const char *name)
 {
@@ -122,18 +142,15 @@ void binding_prepare(spank_t spank)
 	}
 }
 
-static int cpus_asked(spank_t spank, uint64_t gpus)
+static int cpus_asked(spank_t spank)
 {
-	/* Up to Slurm 23.11, srun does not inherit the job's own options. */
-	int per_task = count_in(spank, "SLURM_CPUS_PER_TASK");
-	int per_gpus =
-		count_in(spank, "SLURM_CPUS_PER_GPU") * sclass_gpu_count(gpus);
-	uint32_t asked = 1;
+	/* Since Slurm 22.05, srun does not always inherit the job's -c. */
+	uint32_t of_job = count_in(spank, "SLURM_CPUS_PER_TASK"), of_step = 1;
 
-	spank_get_item(spank, S_STEP_CPUS_PER_TASK, &asked);
-	if (per_gpus > per_task)
-		per_task = per_gpus;
-	return per_task > (int) asked ? per_task : (int) asked;
+	if (is_set(spank, COUNTED_CPUS) || is_set(spank, "SLURM_CPUS_PER_GPU"))
+		return hwloc_bitmap_weight(step.cpus) / (int) step.tasks;
+	spank_get_item(spank, S_STEP_CPUS_PER_TASK, &of_step);
+	return (int) (of_job > of_step ? of_job : of_step);
 }
 
 static void bind_cpus(const sclass_task_t *task, hwloc_cpuset_t nearest,
@@ -171,13 +188,13 @@ void binding_apply(spank_t spank)
 	};
 	hwloc_bitmap_t nearest, current;
 
-	if (!step.machine)
+	if (!step.machine || !step.tasks)
 		return;
 	task.gpus = gpus_in(spank, step.gpus_variable);
 	/* Tasks that all see the same GPUs share them out by themselves. */
 	if (step.tasks > 1 && task.gpus == step.gpus)
 		return;
-	task.cpus_asked = cpus_asked(spank, task.gpus);
+	task.cpus_asked = cpus_asked(spank);
 	nearest = hwloc_bitmap_alloc();
 	current = hwloc_bitmap_alloc();
 	if (nearest && current) {

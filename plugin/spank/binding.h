@@ -4,6 +4,9 @@
 
 #include <slurm/spank.h>
 
+/* In srun, before it launches a step. */
+void binding_note_options(void);
+
 /* In slurmstepd, once for a step, before its tasks are forked. */
 void binding_prepare(spank_t spank);
 

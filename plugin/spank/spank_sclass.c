@@ -20,7 +20,9 @@ int slurm_spank_init_post_opt(spank_t spank, int argc, char **argv)
 {
 	bool binds = true;
 
-	if (!spank_remote(spank))
+	if (spank_context() == S_CTX_LOCAL)
+		binding_note_options();
+	if (spank_context() != S_CTX_REMOTE)
 		return options_pass_on(spank);
 	for (int i = 0; i < argc; i++) {
 		if (!strcasecmp(argv[i], "binding=off"))

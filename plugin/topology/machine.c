@@ -42,11 +42,20 @@ static sclass_machine_t *discover(sclass_machine_t *machine,
 			    load_live(machine->hwloc, err);
 
 	if (rc || sclass_discover_gpus(machine, err)) {
+		if (xml_path)
+			sclass_fail_in(err, "%s", xml_path);
 		sclass_machine_destroy(machine);
 		return NULL;
 	}
 	sclass_discover_links(machine);
 	return machine;
+}
+
+const char *sclass_machine_stand_in(void)
+{
+	const char *path = getenv("HWLOC_XMLFILE");
+
+	return path && *path ? path : NULL;
 }
 
 sclass_machine_t *sclass_machine_load(const char *xml_path, sclass_error_t *err)
@@ -58,7 +67,7 @@ sclass_machine_t *sclass_machine_load(const char *xml_path, sclass_error_t *err)
 
 sclass_machine_t *sclass_machine_load_for_binding(sclass_error_t *err)
 {
-	/* Without the flag, hwloc would not bind under HWLOC_XMLFILE. */
+	/* Left to find HWLOC_XMLFILE itself, hwloc would silently not bind. */
 	sclass_machine_t *machine =
 		create(HWLOC_TOPOLOGY_FLAG_IS_THISSYSTEM, err);
 
@@ -70,7 +79,7 @@ sclass_machine_t *sclass_machine_load_for_binding(sclass_error_t *err)
 			machine->hwloc,
 			HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST,
 			intrusive_backends[i]);
-	return discover(machine, NULL, err);
+	return discover(machine, sclass_machine_stand_in(), err);
 }
 
 void sclass_machine_destroy(sclass_machine_t *machine)

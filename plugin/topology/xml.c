@@ -109,5 +109,5 @@ int sclass_discover_xml(hwloc_topology_t hwloc, const char *path,
 		return sclass_fail(err, "out of memory");
 	rc = read_text(path, text, err) || load_text(hwloc, text, err);
 	free(text);
-	return rc ? sclass_fail_in(err, "%s", path) : 0;
+	return rc ? -1 : 0;
 }

@@ -127,3 +127,15 @@ two_islands() {
 		done
 	done
 }
+
+# The command, for use before or without a cluster.
+built_sclass() {
+	local program=${SCLASS_BUILD:-$SOURCE_DIR/build}/sclass
+	[[ -z ${SCLASS_TREE-} ]] || program=$(find "$SCLASS_TREE" -path '*/bin/sclass' -print -quit)
+	"$program" "$@"
+}
+
+# gres_options NODES FILE.xml: the sandbox's options for `sclass gres`'s lines.
+gres_options() {
+	built_sclass gres --input "$2" | sed -n "s|^Name=gpu File=|--gres=NodeName=$1 &@DIR@|p"
+}

@@ -1,0 +1,101 @@
+#!/usr/bin/env bats
+# The CPUs and memory that tasks really have (T4).
+#
+# Two of this host's CPUs play two sockets. GPU 0 is beside the second and GPU 1
+# beside the first, so that Slurm's own order gives each task the far one.
+
+load helpers
+load machines
+
+setup_file() {
+	local xml=$BATS_FILE_TMPDIR/machine.xml gres
+	# task/affinity takes a machine's CPUs to be numbered from 0.
+	taskset -c 0 true && taskset -c 1 true || skip "needs CPUs 0 and 1"
+	machine_xml >"$xml" <<-END
+		socket 0
+		port
+		pci 0000:20:00.0 0302 10de:20b0 nvml1
+		socket 1
+		port
+		pci 0000:10:00.0 0302 10de:20b0 nvml0
+	END
+	mapfile -t gres < <(gres_options ALL "$xml" | sed 's/NodeName=ALL //')
+	cluster_start "${gres[@]}" --conf TaskPlugin=task/affinity \
+		--env "shown:HWLOC_XMLFILE=$xml" \
+		--nodes 'shown,blind CoresPerSocket=1 Gres=gpu:2' \
+		--partition 'main Nodes=ALL AllowQos=high,medium,low Default=YES'
+	cat >report <<-'END'
+		#!/bin/sh
+		echo "gpu$SLURM_STEP_GPUS:cpu$(sed -n 's/^Cpus_allowed_list:\t//p' /proc/self/status)"
+	END
+	chmod 755 report
+}
+
+# tasks OPTION...: each task's GPUs and CPUs.
+tasks() {
+	as_user srun -N1 -w shown "$@" ./report 2>&1 | sort | xargs
+}
+
+# in_job COMMAND...: in a job that has the whole node.
+in_job() {
+	as_user salloc -Q -N1 -w shown -n2 --gpus=2 "$@"
+}
+
+# The memory policy of the task with GPU 1, whose NUMA node 0 every host has.
+memory_policy() {
+	as_user srun -N1 -w shown "$@" awk 'ENVIRON["SLURM_STEP_GPUS"] ~ /1/ { print $2; exit }' /proc/self/numa_maps
+}
+
+@test "T4: each task runs beside its own GPU" {
+	assert_equal "$(tasks -n2 --gpus-per-task=1)" 'gpu0:cpu1 gpu1:cpu0'
+	assert_equal "$(tasks -n2 --gpus=2 --gpu-bind=map_gpu:1,0)" 'gpu0:cpu1 gpu1:cpu0'
+}
+
+@test "T4: a task that has a whole node's cores is bound to the near ones" {
+	assert_equal "$(in_job srun -n1 --whole --gpus=1 ./report)" gpu0:cpu1
+}
+
+@test "T4: a task keeps the CPUs that it asked for, near or not" {
+	assert_equal "$(tasks -c2 --gpus=1 | cut -d : -f 2)" cpu0-1
+	assert_equal "$(tasks --cpus-per-gpu=2 --gpus=1 | cut -d : -f 2)" cpu0-1
+}
+
+@test "T4: a task stays inside its step's cores" {
+	wait_state RUNNING "$(submit -w shown)"
+	assert_equal "$(tasks -n2 --overcommit --gpus-per-task=1)" 'gpu0:cpu1 gpu1:cpu1'
+}
+
+@test "T4: the user's own binding is left alone" {
+	assert_equal "$(tasks -n2 --gpus-per-task=1 --cpu-bind=map_cpu:0,1)" 'gpu0:cpu0 gpu1:cpu1'
+	assert_equal "$(tasks -n2 --gpus-per-task=1 --cpu-bind=cores)" 'gpu0:cpu0 gpu1:cpu1'
+	assert_equal "$(tasks -n2 --gpus-per-task=1 --cpu-bind=none)" 'gpu0:cpu0-1 gpu1:cpu0-1'
+}
+
+@test "T4: tasks that share their GPUs are left alone" {
+	assert_equal "$(in_job srun -n2 --gpus=1 ./report | sort | xargs)" 'gpu0:cpu0 gpu0:cpu1'
+}
+
+@test "T4: a task prefers the memory beside its GPU, unless the user chose" {
+	[[ -r /proc/self/numa_maps ]] || skip "this kernel has no NUMA support"
+	local near=(-n2 --gpus-per-task=1)
+	assert_contains "$(memory_policy "${near[@]}")" prefer
+	assert_equal "$(memory_policy "${near[@]}" --mem-bind=none)" default
+	assert_equal "$(memory_policy --gpus=2)" default
+}
+
+@test "T4: a task whose GPUs hwloc cannot see runs as Slurm bound it" {
+	assert_equal "$(tasks -w blind -n2 --gpus-per-task=1)" 'gpu0:cpu0 gpu1:cpu1'
+}
+
+@test "T4: binding=off in plugstack.conf turns it off" {
+	sed -i.on 's/$/ binding=off/' "$SANDBOX/etc/plugstack.conf"
+	run tasks -n2 --gpus-per-task=1
+	mv "$SANDBOX"/etc/plugstack.conf{.on,}
+	assert_equal "$output" 'gpu0:cpu0 gpu1:cpu1'
+}
+
+@test "T4: it binds without a task plugin too" {
+	conf_set TaskPlugin=
+	daemon restart slurmctld shown blind
+	assert_equal "$(tasks -n2 --gpus-per-task=1)" 'gpu0:cpu1 gpu1:cpu0'
+}
