@@ -58,18 +58,20 @@ def _gres_line(gpu: int) -> str:
     )
 
 
-def _sandbox_options(nodes: int) -> list[str]:
+def _sandbox_options(nodes: int, options: Sequence[str]) -> list[str]:
+    own_gres = any(option.startswith("--gres=") for option in options)
     return [
         f"--owner={os.getpid()}",
         "--slurm-intervals",
         f"--emulated=n[1-{nodes}] CoresPerSocket={ISLAND * CPUS_PER_GPU}"
         f" RealMemory={GPUS_PER_NODE * MB_PER_GPU}",
         "--partition=main Nodes=ALL AllowQos=high,medium,low Default=YES",
-        *(f"--gres={_gres_line(gpu)}" for gpu in range(GPUS_PER_NODE)),
+        *(f"--gres={_gres_line(gpu)}" for gpu in range(GPUS_PER_NODE) if not own_gres),
         f"--conf=TreeWidth={nodes}",
         "--conf=SlurmdTimeout=0",
         "--conf=MaxJobCount=200000",
         "--conf=MinJobAge=10",
+        *options,
     ]
 
 
@@ -244,8 +246,7 @@ def start_cluster(build: Path, nodes: int, options: Sequence[str]) -> Iterator[C
                 SANDBOX,
                 "start",
                 f"--build={build}",
-                *_sandbox_options(nodes),
-                *options,
+                *_sandbox_options(nodes, options),
                 folder,
             ],
             check=True,
