@@ -3,6 +3,7 @@
 import os
 import pwd
 import shutil
+import signal
 import subprocess
 import tempfile
 import time
@@ -91,9 +92,10 @@ class Cluster:
         self._pid = self._controller_pid()
 
         programs = build / "tests" / "bench"
-        emulator = self._spawn([programs / "bench-nodes", folder / "etc/gres.conf"])
-        if self._read(emulator) != "ready":
-            raise RuntimeError("the emulated nodes did not start")
+        self._emulator = self._spawn(
+            [programs / "bench-nodes", folder / "etc/gres.conf"]
+        )
+        self._read(self._emulator)
         user = pwd.getpwnam(self._env["SANDBOX_USER"])
         self._load = self._spawn(
             [shutil.copy(programs / "bench-load", folder)],
@@ -140,7 +142,13 @@ class Cluster:
             self._scheduler = parameters
             self.run(SANDBOX, "set", self.folder, f"SchedulerParameters={parameters}")
             self.run("scontrol", "reconfigure")
-            self._pid = self._controller_pid()
+            if int(self._env["SANDBOX_SLURM_RELEASE"]) >= 2311:
+                self._follow_restart()
+
+    def _follow_restart(self) -> None:
+        self._pid = self._controller_pid()
+        self._emulator.send_signal(signal.SIGHUP)
+        self._read(self._emulator)
 
     def allocate(self, job: Job) -> int:
         return int(self._ask(f"allocate {job.request()}"))

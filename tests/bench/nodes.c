@@ -2,8 +2,9 @@
  * bench-nodes GRES_CONF: stands in for the slurmd of every node.
  *
  * It registers each node of the cluster that SLURM_CONF names, prints "ready",
- * and answers the controller until it is killed. No job runs a process: a job
- * lasts until it is ended, and leaves its nodes at once.
+ * and answers the controller until it is killed. After a controller's restart,
+ * SIGHUP makes it do so again. No job runs a process: a job lasts until it is
+ * ended, and leaves its nodes at once.
  *
  * GRES_CONF has one "Name=gpu" line for each GPU, whose NodeName=, Type=,
  * Cores= and Links= are read. Run it as SlurmUser. slurm.conf must give all
@@ -15,7 +16,6 @@
 #include <arpa/inet.h>
 #include <err.h>
 #include <pthread.h>
-#include <semaphore.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -36,9 +36,6 @@
 #if SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(25, 5, 0)
 #include "src/interfaces/conn.h"
 #endif
-#if SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(26, 5, 0)
-#define slurm_free_ctl_conf slurm_free_conf
-#endif
 
 enum {
 	MAX_GPU_LINES = 1024,
@@ -54,7 +51,6 @@ typedef struct {
 static gpu_t gpus[MAX_GPU_LINES];
 static uint16_t gpu_count;
 static time_t started;
-static sem_t registration_wanted;
 
 static char *value_of(const char *line, const char *key)
 {
@@ -164,22 +160,6 @@ static void register_node(const node_info_t *node)
 	free_buf(status.gres_info);
 }
 
-/* A request does not name its node, so all register: once per controller. */
-static void register_nodes(const node_info_msg_t *nodes)
-{
-	static time_t known_since;
-	slurm_conf_t *conf;
-
-	if (slurm_load_ctl_conf(0, &conf))
-		return;
-	if (conf->boot_time != known_since) {
-		known_since = conf->boot_time;
-		for (uint32_t i = 0; i < nodes->record_count; i++)
-			register_node(&nodes->node_array[i]);
-	}
-	slurm_free_ctl_conf(conf);
-}
-
 static void answer(slurm_msg_t *request)
 {
 	switch (request->msg_type) {
@@ -192,9 +172,6 @@ static void answer(slurm_msg_t *request)
 	case REQUEST_RECONFIGURE:
 	case REQUEST_SHUTDOWN:
 		break; /* no answer is read */
-	case REQUEST_NODE_REGISTRATION_STATUS:
-		sem_post(&registration_wanted);
-		/* fall through */
 	default:
 		slurm_send_rc_msg(request, SLURM_SUCCESS);
 	}
@@ -255,6 +232,7 @@ int main(int argc, char **argv)
 	static int listener;
 	node_info_msg_t *nodes;
 	pthread_t server;
+	sigset_t hangup;
 
 	if (argc != 2)
 		errx(EXIT_FAILURE, "usage: bench-nodes GRES_CONF");
@@ -263,7 +241,9 @@ int main(int argc, char **argv)
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	(void) signal(SIGPIPE, SIG_IGN);
 	started = time(NULL);
-	sem_init(&registration_wanted, 0, 0);
+	sigemptyset(&hangup);
+	sigaddset(&hangup, SIGHUP);
+	pthread_sigmask(SIG_BLOCK, &hangup, NULL);
 
 	slurm_init(NULL);
 	if (slurm_load_node(0, &nodes, SHOW_ALL))
@@ -275,13 +255,11 @@ int main(int argc, char **argv)
 	if (pthread_create(&server, NULL, serve, &listener))
 		errx(EXIT_FAILURE, "cannot start a thread");
 
-	register_nodes(nodes);
-	puts("ready");
-	(void) fflush(stdout);
-	for (;;) {
-		sem_wait(&registration_wanted);
-		while (!sem_trywait(&registration_wanted))
-			;
-		register_nodes(nodes);
-	}
+	do {
+		for (uint32_t i = 0; i < nodes->record_count; i++)
+			register_node(&nodes->node_array[i]);
+		puts("ready");
+		(void) fflush(stdout);
+	} while (sigwaitinfo(&hangup, NULL) == SIGHUP || errno == EINTR);
+	return EXIT_FAILURE;
 }
