@@ -33,7 +33,6 @@ include plugin/preempt/Makemodule.am
 include plugin/job_submit/Makemodule.am
 include plugin/spank/Makemodule.am
 include contrib/sclass/Makemodule.am
-EXTRA_DIST += doc/policy.md doc/user.md contrib/examples/checkpoint.sbatch
 include tests/unit/Makemodule.am
 include contrib/Makemodule.am
 include tests/fuzz/Makemodule.am

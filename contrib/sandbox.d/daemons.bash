@@ -59,6 +59,9 @@ launch() {
 		[[ -d $private/db ]] ||
 			mariadb-install-db "${command[@]}" --skip-test-db --skip-name-resolve &>"$SANDBOX/log/mariadb.out" ||
 			fail_with_log mariadb "could not create its database"
+		# slurmdbd can create its database, but reuses a failed connection to do so,
+		# which libmariadb 3.4 no longer allows.
+		mkdir -p "$private/db/slurm_acct_db"
 		# Only the sandbox's owner can reach the socket.
 		command=(mariadbd "${command[@]}" "--socket=$private/db.socket" --skip-networking --skip-grant-tables)
 		;;
