@@ -20,12 +20,12 @@ controller_knows_the_limit() {
 
 # The job wants more of $NODE1 than is idle, and later jobs of every kind start there.
 assert_holds_nobody_back() {
-	local class later=()
+	local class small=()
 	for class in shared-low low high; do
-		later+=("$(running "$class" 1 -w "$NODE1" -t 1)")
+		small+=("$(running "$class" 1 -w "$NODE1" -t 1)")
 	done
 	wait_scheduler
-	assert_state RUNNING "${later[@]}"
+	assert_state RUNNING "${small[@]}"
 	assert_state PENDING "$1"
 	assert_victims
 }

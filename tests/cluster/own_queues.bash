@@ -118,15 +118,15 @@ het_job() {
 		: "${each[@]}" --gres="gpu:$3"
 }
 
-# fill CLASS GPUS...: a running job of each size, with their ids in $jobs.
+# fill CLASS GPUS...: a running job of each size, with their ids in $FILLED.
 fill() {
 	local gpus
-	jobs=()
+	FILLED=()
 	for gpus in "${@:2}"; do
 		# shellcheck disable=SC2086  # options may follow the number
-		jobs+=("$(job "$1" $gpus)")
+		FILLED+=("$(job "$1" $gpus)")
 	done
-	wait_state RUNNING "${jobs[@]}"
+	wait_state RUNNING "${FILLED[@]}"
 }
 
 # job_time JOB FIELD: a time of squeue's, in Unix seconds; fails if it is not set.

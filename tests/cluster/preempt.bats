@@ -106,7 +106,7 @@ setup_file() {
 	preemptor=$(job high 8 -N2)
 	assert_waits_harmlessly "$preemptor"
 	scancel "$blocker"
-	assert_preempts "$preemptor" "${jobs[@]}"
+	assert_preempts "$preemptor" "${FILLED[@]}"
 }
 
 @test "P2: nobody is preempted for a job that would still lack memory" {
@@ -148,7 +148,7 @@ setup_file() {
 
 @test "P2: each task of an array preempts only what it needs" {
 	fill low 2 2 2 2
-	assert_preempts_some "$(job high 2 --array=0-2)" 3 "${jobs[@]}"
+	assert_preempts_some "$(job high 2 --array=0-2)" 3 "${FILLED[@]}"
 }
 
 @test "P2: a heterogeneous job preempts for all of its components, or for none" {
@@ -158,7 +158,7 @@ setup_file() {
 	het=$(het_job high 8 8)
 	assert_waits_harmlessly "$het"
 	scancel "$blocker"
-	assert_preempts "$het" "${jobs[@]}"
+	assert_preempts "$het" "${FILLED[@]}"
 }
 
 @test "P5: a job on two nodes is one victim, and frees both" {

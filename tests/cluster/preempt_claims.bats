@@ -117,8 +117,8 @@ wait_past_slurms_patience() {
 	fill low 8 8
 	first=$(job medium 8)
 	second=$(job medium 8)
-	wait_victims "${jobs[@]}"
-	scancel "${jobs[@]}"
+	wait_victims "${FILLED[@]}"
+	scancel "${FILLED[@]}"
 	wait_state RUNNING "$first" "$second"
 }
 

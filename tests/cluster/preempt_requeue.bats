@@ -171,10 +171,10 @@ has_ten_preempted_runs() {
 	set_queue "$BASE" GraceTime=3
 	fill low 4 4
 	preemptor=$(job high 8)
-	assert_preempts "$preemptor" "${jobs[@]}"
+	assert_preempts "$preemptor" "${FILLED[@]}"
 	line=$(log_has "sclass: JobId=$preemptor .* preempts ")
 	assert_equal "$(wc -l <<<"$line")" 1
-	either="(${jobs[0]},${jobs[1]}|${jobs[1]},${jobs[0]})"
+	either="(${FILLED[0]},${FILLED[1]}|${FILLED[1]},${FILLED[0]})"
 	[[ $line =~ \(high,\ $BASE\)\ preempts\ JobId=$either:\ ([0-9]+)\ GPU-seconds\ of\ work\ lost ]]
 	# RestartCost is 300 s, and the test is not as old as that.
 	((BASH_REMATCH[2] >= 8 * 300 && BASH_REMATCH[2] < 8 * 600))

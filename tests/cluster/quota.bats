@@ -18,12 +18,12 @@ setup() {
 }
 
 use_queue() {
-	BASE=$1 OWN_QUEUES=$1
+	export BASE=$1 OWN_QUEUES=$1
 }
 
 @test "A1: at the quota a job waits, however it asks, and starts when there is room" {
 	blocker=$(running high 5 -w "$NODE1")
-	waiting=(
+	over=(
 		"$(job medium 4)"
 		"$(job medium 2 -N2)"
 		"$(job medium 0 --gpus=4)"
@@ -35,10 +35,10 @@ use_queue() {
 		"$(job medium 0 --exclusive)"
 		"$(het_job medium 2 2)"
 	)
-	assert_held_back "${waiting[@]}"
-	assert_contains "$(job_field "${waiting[0]}" system_comment)" quota
-	scancel "${waiting[@]:1}" "$blocker"
-	wait_state RUNNING "${waiting[0]}"
+	assert_held_back "${over[@]}"
+	assert_contains "$(job_field "${over[0]}" system_comment)" quota
+	scancel "${over[@]:1}" "$blocker"
+	wait_state RUNNING "${over[0]}"
 }
 
 @test "A1: a range of nodes does not grow past the quota" {
@@ -122,12 +122,12 @@ use_queue() {
 
 @test "A2: with the quota full of low jobs and other GPUs idle, a high job preempts" {
 	fill low 4 4
-	assert_preempts_some "$(job high 4)" 1 "${jobs[@]}"
+	assert_preempts_some "$(job high 4)" 1 "${FILLED[@]}"
 }
 
 @test "A2: the victim may run on another node than the preemptor will" {
 	fill low "2 -w $NODE1" "6 -w $NODE1"
-	assert_preempts "$(job high 2 -w "$NODE2")" "${jobs[0]}"
+	assert_preempts "$(job high 2 -w "$NODE2")" "${FILLED[0]}"
 }
 
 @test "A2: borrowers give room on nodes, and the queue's own jobs room in the quota" {
@@ -155,12 +155,12 @@ use_queue() {
 @test "A2: only a victim of the right type makes room in a type's quota" {
 	use_queue typed2
 	fill low h100:1 a100:2
-	assert_preempts "$(job high a100:1)" "${jobs[1]}"
+	assert_preempts "$(job high a100:1)" "${FILLED[1]}"
 }
 
 @test "A2: a heterogeneous job preempts for the quota of all its components" {
 	fill low 2 2 2 2
-	assert_preempts_some "$(het_job high 3 3)" 3 "${jobs[@]}"
+	assert_preempts_some "$(het_job high 3 3)" 3 "${FILLED[@]}"
 }
 
 @test "A1, P3: during a grace the preemptor waits, and nobody takes its room in the quota" {
@@ -176,5 +176,5 @@ use_queue() {
 @test "A2, V4: sbatch --test-only names the victim of a full quota" {
 	fill low 2 6
 	run -0 as_user sbatch --test-only -p "$BASE" --qos=high --gres=gpu:2 --wrap true
-	assert_equal "${output##*Preempts: }" "${jobs[0]}"
+	assert_equal "${output##*Preempts: }" "${FILLED[0]}"
 }

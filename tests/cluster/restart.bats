@@ -13,12 +13,11 @@ setup_file() {
 		--partition "brief Nodes=n4 $base GraceTime=8" \
 		--partition "capped Nodes=n[5-6] $base" \
 		--sclass 'Queue=capped GPUs=8'
-	export BATS_NO_PARALLELIZE_WITHIN_FILE=true
 }
 
 setup() {
 	cluster_setup
-	OWN_QUEUES=line,patient,rival,brief,capped
+	export BASE OWN_QUEUES=line,patient,rival,brief,capped
 	# Hides the ended jobs of earlier tests.
 	export SBATCH_JOB_NAME=test$BATS_TEST_NUMBER SQUEUE_NAMES=test$BATS_TEST_NUMBER
 }
@@ -119,5 +118,5 @@ set_quota() {
 	assert_waits_harmlessly "$waiting"
 	running low 0
 	set_quota 10
-	wait_state RUNNING "$waiting" "${jobs[@]}"
+	wait_state RUNNING "$waiting" "${FILLED[@]}"
 }
