@@ -122,6 +122,17 @@ print_source_archives() {
 		sort -u
 }
 
+# apt asks only the first archive that lists a version, though it may have moved on.
+download_source() {
+	local archive archives
+	mapfile -t archives < <(print_source_archives)
+	for archive in "${archives[@]}"; do
+		echo "$archive" >sources.list
+		private_apt update && private_apt source "$1" && return 0
+	done
+	return 1
+}
+
 fetch_slurm_source() {
 	local version folder
 	version=$(slurm_package_version)
@@ -134,10 +145,8 @@ fetch_slurm_source() {
 	mkdir -p "$folder.new"
 	(
 		cd "$folder.new" || exit 1
-		print_source_archives >sources.list
-		private_apt update &>"$build/apt-source.out" || true
-		private_apt source "slurm-wlm=$version" &>>"$build/apt-source.out"
-	) || {
+		download_source "slurm-wlm=$version"
+	) &>"$build/apt-source.out" || {
 		tail "$build/apt-source.out" >&2
 		die "cannot fetch it. If the archive has a newer Slurm, upgrade, or give the source in --with-slurm-source=DIR"
 	}
