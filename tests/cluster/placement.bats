@@ -130,7 +130,7 @@ keep_gpus() {
 	sed 's/cons_tres_sclass/cons_tres/' "$SLURM_CONF" >stock.conf
 	SLURM_CONF=stock.conf scontrol create reservation ReservationName=cores \
 		StartTime=now Duration=10 Users=root Nodes=n1 CoreCnt=6
-	run gets 'n1 6-8 0-4' -w n1 --gpus=5 -c3
+	run gets 'n1 6,8-9 0,4-7' -w n1 --gpus=5 -c3
 	scontrol delete ReservationName=cores
 	assert_equal "$status $output" '0 '
 }

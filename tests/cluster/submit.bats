@@ -107,7 +107,7 @@ rest_submit() {
 }
 
 @test "S1: a job submitted from a job inherits its class only if it gives none" {
-	submit_script --wait --priority-class=low --workload=jupyter -o parent.out <<-'END'
+	submit_script --priority-class=low --workload=jupyter >parent <<-'END'
 		sbatch -H -J inherits --wrap true
 		sbatch -H -J option --priority-class=high --wrap true
 		sbatch -H -J comment --comment priority_class=high --wrap true
@@ -117,6 +117,7 @@ rest_submit() {
 		sbatch -H -J plain -p plain --wrap true
 		srun sbatch -H -J step --wrap true
 	END
+	wait_state COMPLETED "$(<parent)"
 	assert_equal "$(squeue -h -t PENDING -S i -o %j=%q | xargs)" \
 		'inherits=low option=high comment=high qos=medium line=high shared=shared-low plain=normal step=low'
 }
@@ -127,10 +128,11 @@ rest_submit() {
 	assert_qos low "$output"
 }
 
-@test "S1: facts that a client sends are dropped, and the job's own outlast an admin's note" {
+@test "S1: a job's facts outlast an admin's note, and the note cannot replace them" {
 	running=$(submit -N2 --gres=gpu:8 --qos=high)
 	wait_state RUNNING "$running"
 	waiting=$(submit --gres=gpu:8 --qos=high)
+	wait_scheduler
 	facts=$(job_field "$waiting" Admin_Comment)
 	assert_contains "$facts" '[sclass since='
 	scontrol update "JobId=$waiting" 'AdminComment=checked [sclass preemptions=9 since=1 v=1]'
