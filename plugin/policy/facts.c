@@ -146,6 +146,7 @@ static char *copy_without_blocks(char *copy, const char *text)
 		*end++ = *text;
 		if (*text != ']')
 			continue;
+		*end = '\0';
 		while (open > copy && open[-1] != '[' && open[-1] != ']')
 			open--;
 		if (open == copy || !opens_block(open - 1))

@@ -138,6 +138,7 @@ static void a_client_cannot_write_a_block(void **state)
 		{ "[scl[sclass x]ass since=1]", "" },
 		{ "[sclass [sclass x] since=1]", "" },
 		{ "[other] ] [", "[other] ] [" },
+		{ "]a]]b]]", "]a]]b]]" },
 	};
 
 	(void) state;
