@@ -21,6 +21,8 @@ static void clean(char *text)
 	for (; *from; from++)
 		if (*from != '\r')
 			*text++ = *from;
+		else if (from[1] != '\n')
+			*text++ = '\n';
 	*text = '\0';
 }
 

@@ -121,10 +121,12 @@ refuses() {
 	assert_contains "$(built_sclass topo -i m.xml)" 'A?Name=gpu?[2J'
 }
 
-@test "a file saved on Windows reads the same" {
+@test "a file with other line ends, or a byte order mark, reads the same" {
 	two_islands | machine_xml >m.xml
 	sed $'1s/^/\xef\xbb\xbf/; s/$/\r/' m.xml >windows.xml
 	assert_equal "$(built_sclass gres -i windows.xml)" "$(built_sclass gres -i m.xml)"
+	tr '\n' '\r' <m.xml >mac.xml
+	assert_equal "$(built_sclass gres -i mac.xml)" "$(built_sclass gres -i m.xml)"
 }
 
 @test "a file without cores gives lines without them, and says so" {
