@@ -5,7 +5,8 @@ AM_LDFLAGS = $(HARDENING_LDFLAGS)
 
 # The folder that an admin appends to PluginDir.
 plugindir = $(libdir)/sclass
-PLUGIN_LDFLAGS = $(AM_LDFLAGS) -module -avoid-version -shared
+# Binding is lazy: not every program that loads a plugin has all its symbols.
+PLUGIN_LDFLAGS = $(AM_LDFLAGS) -Wl,-z,lazy -module -avoid-version -shared
 
 # Unit tests compile the code under test again, with these flags.
 UNIT_CFLAGS = $(AM_CFLAGS) $(CMOCKA_CFLAGS) -fsanitize=address,undefined \

@@ -21,6 +21,8 @@ This package works only with Slurm @SLURM_VERSION@.
 %setup -q
 
 %build
+# Slurm needs its plugins to bind lazily, as its own spec file has them do.
+export LDFLAGS="%{?build_ldflags} -Wl,-z,lazy"
 %configure --docdir=%{_docdir}/sclass @SLURM_OPTIONS@
 %make_build
 

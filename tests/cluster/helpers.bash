@@ -14,11 +14,24 @@
 bats_require_minimum_version 1.5.0
 
 SOURCE_DIR=$(realpath "${BASH_SOURCE[0]%/*}/../..")
+BUILD_DIR=${SCLASS_BUILD:-$SOURCE_DIR/build}
 : "${WAIT_SECONDS:=60}"
 
 # A file whose tests can run at once, each on nodes of its own, unsets this in
 # setup_file and brings a teardown that cancels only the test's own jobs.
 export BATS_NO_PARALLELIZE_WITHIN_FILE=true
+
+# --- The build
+
+# build_setting NAME: what configure found, such as SLURM_PREFIX.
+build_setting() {
+	sed -n "s/^$1 = //p" "$BUILD_DIR/Makefile"
+}
+
+# install_in DESTDIR
+install_in() {
+	flock "$BUILD_DIR" make -s -C "$BUILD_DIR" install DESTDIR="$1" >/dev/null
+}
 
 # --- The cluster
 
