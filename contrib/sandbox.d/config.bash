@@ -10,13 +10,12 @@ print_lines() {
 
 # Slurm's own parser, before the real slurm.conf exists.
 hostlist() {
-	local conf=$SANDBOX/private/hostlist.conf
-	printf 'ClusterName=sandbox\nSlurmctldHost=localhost\n' >"$conf"
-	SLURM_CONF=$conf scontrol show "$@"
+	SLURM_CONF=$SANDBOX/private/hostlist.conf scontrol show "$@"
 }
 
 expand_nodes() {
 	local line
+	printf 'ClusterName=sandbox\nSlurmctldHost=localhost\n' >"$SANDBOX/private/hostlist.conf"
 	real_nodes=() all_nodes=()
 	for line in "${node_lines[@]}"; do
 		mapfile -t -O "${#real_nodes[@]}" real_nodes < <(hostlist hostnames "${line%% *}")
@@ -29,7 +28,7 @@ expand_nodes() {
 }
 
 write_config() {
-	local etc=$SANDBOX/etc number
+	local etc=$SANDBOX/etc number complaint
 	for number in {0..63}; do
 		# Slurm ignores a GPU whose file is not a device.
 		ln -s /dev/null "$SANDBOX/dev/nvidia$number"
@@ -54,6 +53,8 @@ write_config() {
 	fi
 	[[ -z $etc_source ]] || cp -R "$etc_source/." "$etc"
 	write_launch_files
+	[[ -z $renamed ]] || write_client_wrappers
+	complaint=$(scontrol show hostnames node 2>&1) || die "Slurm refuses the settings:"$'\n'"$complaint"
 }
 
 print_slurmdbd_conf() {
@@ -238,6 +239,18 @@ write_launch_files() {
 		done
 	done
 	[[ ! -f $launch/slurmrestd.env ]] || remember SANDBOX_REST_SOCKET "$SANDBOX/work/slurmrestd.socket"
+}
+
+# These clients listen too, on the address of the host's name.
+write_client_wrappers() {
+	local client
+	mkdir "$SANDBOX/bin"
+	for client in salloc sattach srun; do
+		printf '#!/bin/sh\nexec env %s %s "$@"\n' "$(print_renaming "$host" | xargs)" \
+			"$(command -v "$client")" >"$SANDBOX/bin/$client"
+	done
+	chmod 755 "$SANDBOX"/bin/*
+	remember PATH "$SANDBOX/bin:$PATH"
 }
 
 print_renaming() {

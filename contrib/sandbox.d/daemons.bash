@@ -152,18 +152,25 @@ stop_daemons() {
 	done
 }
 
+# having_variable NAME=VALUE: the processes that were started with it.
+having_variable() {
+	grep -lzxF "$1" /proc/[0-9]*/environ 2>/dev/null | cut -d/ -f3 || true
+}
+
 # What outlives the daemons: their helpers and each slurmstepd, which write to
-# this sandbox's logs, the jobs below them, and clients that wait for a job.
+# this sandbox's logs, whatever the jobs started, and clients that wait for a job.
 list_strays() {
-	local writers clients
+	local writers clients in_jobs
 	writers=$(find /proc/[0-9]*/fd -maxdepth 1 -lname "$SANDBOX/log/*" -perm -u+w 2>/dev/null | cut -d/ -f3) || true
-	clients=$(grep -lzxF "SLURM_CONF=$SLURM_CONF" /proc/[0-9]*/environ 2>/dev/null | cut -d/ -f3) || true
-	ps -e -o pid=,ppid=,sid=,stat=,comm= | awk -v self=$$ \
+	clients=$(having_variable "SLURM_CONF=$SLURM_CONF")
+	in_jobs=$(having_variable SLURM_CLUSTER_NAME=sandbox)
+	ps -e -o pid=,ppid=,sid=,stat=,comm= | awk -v self=$$ -v in_jobs=" ${in_jobs//$'\n'/ } " \
 		-v writers=" ${writers//$'\n'/ } " -v clients=" ${clients//$'\n'/ } " '
 		$4 ~ /^Z/ { next }
 		{ parent[$1] = $2; session[$1] = $3 }
 		$5 ~ /^slurm/ && index(writers, " " $1 " ") { stray[$1] }
 		$5 ~ /^(srun|salloc|sbatch)$/ && index(clients, " " $1 " ") { stray[$1] }
+		index(in_jobs, " " $1 " ") && index(clients, " " $1 " ") { stray[$1] }
 		END {
 			for (pid in parent) {
 				for (up = pid; up > 1 && up != self && !(up in stray); )

@@ -9,7 +9,7 @@ as_user() {
 run_as() {
 	if ((EUID == 0)); then
 		setpriv --reuid="$1" --regid="$(id -g "$1")" --clear-groups \
-			env HOME="$SANDBOX/work" USER="$1" LOGNAME="$1" TMPDIR=/tmp "${@:2}"
+			env HOME="${SANDBOX-}/work" USER="$1" LOGNAME="$1" TMPDIR=/tmp "${@:2}"
 	else
 		"${@:2}"
 	fi
