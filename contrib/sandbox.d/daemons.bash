@@ -29,9 +29,12 @@ daemon_pid() {
 spawn() {
 	local name=$1 fd
 	shift
+	# Both sides record the process, whichever runs first. They append, so that
+	# neither empties the file under a reader.
+	rm -f "$SANDBOX/run/$name.pid"
 	(
 		birth "$BASHPID"
-		echo "$BASHPID $REPLY" >"$SANDBOX/run/$name.pid"
+		echo "$BASHPID $REPLY" >>"$SANDBOX/run/$name.pid"
 		cd "$SANDBOX/run" || exit 1
 		for fd in /proc/self/fd/*; do
 			fd=${fd##*/}
@@ -39,7 +42,7 @@ spawn() {
 		done
 		exec setsid env -i --default-signal "PATH=$PATH" "SLURM_CONF=$SLURM_CONF" "$@"
 	) </dev/null &>>"$SANDBOX/log/$name.out" &
-	! birth $! || echo "$! $REPLY" >"$SANDBOX/run/$name.pid"
+	! birth $! || echo "$! $REPLY" >>"$SANDBOX/run/$name.pid"
 	disown
 }
 
