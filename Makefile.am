@@ -38,3 +38,4 @@ include tests/unit/Makemodule.am
 include contrib/Makemodule.am
 include tests/fuzz/Makemodule.am
 include tests/bench/Makemodule.am
+include tests/soak/Makemodule.am

@@ -1,0 +1,286 @@
+"""Usage: check.py HISTORY. Proves the policy's promises from a soak's history.
+
+The rules are written again here, from doc/policy.md alone.
+"""
+
+import sys
+from collections import Counter
+from collections.abc import Iterable
+from datetime import datetime
+from pathlib import Path
+from typing import NamedTuple
+
+import history
+from history import Action, End, Event, Job, Key, Look, Preemption, Quota, Submission
+from timeline import NODE_VERBS, SLACK, Timeline
+
+RULES = {
+    "P1": "preemptions of a job that the preemptor may not stop",
+    "O1": "high jobs that started before one that had waited longer",
+    "O3": "starts on nodes that a waiting higher class could use",
+    "A1": "starts over the quota",
+    "GPU": "GPUs held by two jobs",
+    "P2": "victims stopped for a job that then stayed waiting",
+    "RUN": "jobs that never ran to their end",
+}
+RANKS = ["shared-cluster", "shared-low", "shared-medium", "low", "medium", "high"]
+HANDOVER = 30.0  # seconds from a preemption to the start, with grace and KillWait
+
+
+class Violation(NamedTuple):
+    rule: str
+    time: float
+    text: str
+
+
+class Claim(NamedTuple):
+    """A preemption whose preemptor has not started."""
+
+    begin: float
+    preemptor: Job
+    victim: Job
+
+
+def rank(job: Job) -> int:
+    """0 for a job without a class."""
+    return RANKS.index(job.qos) + 1 if job.qos in RANKS else 0
+
+
+def may_preempt(preemptor: Job, victim: Job) -> bool:
+    reachable = victim.qos.startswith("shared") or victim.partitions in preemptor.queues
+    return reachable and rank(preemptor) > rank(victim) > 0
+
+
+class Checker:
+    def __init__(self, events: Iterable[Event]) -> None:
+        self.violations: list[Violation] = []
+        self.seen: Counter[str] = Counter()  # the evidence behind the verdict
+        self.faults: Counter[str] = Counter()
+        self._line = Timeline()
+        self._claims: list[Claim] = []
+        self._victims: dict[Key, tuple[float, int]] = {}  # when, and which run
+        self._double: set[tuple[int, int]] = set()
+        # A look is recorded before the log is read, so the log runs ahead of it.
+        events = list(events)
+        self._preemptions = sorted(e for e in events if isinstance(e, Preemption))[::-1]
+        for event in events:
+            self._add(event)
+
+    def _add(self, event: Event) -> None:
+        line = self._line
+        if isinstance(event, Submission):
+            line.submissions[event.name] = event
+            self.seen["jobs"] += event.tasks * event.accepted
+        elif isinstance(event, Action):
+            line.add_action(event)
+            self.faults[event.verb] += event.succeeded
+        elif isinstance(event, Quota):
+            line.quotas.append(event)
+        elif isinstance(event, Look):
+            line.add_look(event)
+            self._check_look()
+        elif isinstance(event, End):
+            self._check_end()
+
+    def _fail(self, rule: str, text: str) -> None:
+        self.violations.append(Violation(rule, self._line.look.end, text))
+
+    def _check_look(self) -> None:
+        line = self._line
+        while self._preemptions and self._preemptions[-1].begin <= line.look.end:
+            self._check_preemption(self._preemptions.pop())
+        for job in line.starts:
+            self.seen["starts"] += 1
+            self._check_order(job)
+            self._check_quota(job)
+        self._check_gpus()
+        self._claims = [claim for claim in self._claims if self._is_open(claim)]
+
+    def _check_preemption(self, preemption: Preemption) -> None:
+        line = self._line
+        ids = preemption.preemptor, preemption.victim
+        if not all(id_ in line.by_id for id_ in ids):
+            self.seen["preemptions among jobs that no look saw"] += 1
+            return
+        key, victim_key = (line.by_id[id_] for id_ in ids)
+        self.seen["preemptions"] += 1
+        # Either may have been updated between the looks.
+        preemptors = [line.last[key], line.before.get(key, line.last[key])]
+        victim = line.before.get(victim_key, line.last[victim_key])
+        victims = [
+            job._replace(partitions=queue)
+            for job in (victim, line.last[victim_key])
+            if job is victim or victim.state != "RUNNING"
+            for queue in job.queues
+        ]
+        if not any(may_preempt(p, v) for p in preemptors for v in victims):
+            self._fail("P1", f"{preemptors[0]} preempted {victim}")
+        self._victims[victim_key] = preemption.begin, victim.restarts
+        self._claims.append(Claim(preemption.begin, preemptors[0], victim))
+
+    def _check_order(self, job: Job) -> None:
+        """A preemptor needs its turn when it preempts, not when it starts (P3)."""
+        line, queue = self._line, job.partitions
+        request = line.submissions[job.name]
+        since = max(line.previous.begin, request.begin)
+        since = min(
+            [since, *(c.begin for c in self._claims if c.preemptor.name == job.name)]
+        )
+        for other in line.eligible(since) if rank(job) else []:
+            if queue not in other.queues or rank(other) < rank(job):
+                continue
+            if line.submissions[other.name].reservation != request.reservation:
+                continue
+            nodes = line.usable_nodes(other, queue, since)
+            if nodes and job.qos == "high":
+                self.seen["pairs of a start and a waiting job"] += 1
+                if line.waited_longer(other, job):
+                    return self._fail("O1", f"{job} started before {other}")
+            elif nodes and rank(other) > rank(job):
+                self.seen["pairs of a start and a waiting job"] += 1
+                if nodes & set(job.nodes):
+                    return self._fail("O3", f"{job} took {job.node_list} from {other}")
+        return None
+
+    def _check_quota(self, job: Job) -> None:
+        line, queue = self._line, job.partitions
+        quotas = line.quota(queue, line.previous.begin)
+        if quotas and job.state == "RUNNING" and job.gpus:
+            self.seen["starts under a quota"] += 1
+            if (held := line.held_gpus(queue, line.jobs)) > max(quotas):
+                self._fail(
+                    "A1", f"with {job}, {queue} holds {held} GPUs of {max(quotas)}"
+                )
+
+    def _check_gpus(self) -> None:
+        owners: dict[tuple[int, int], Job] = {}
+        for job in self._line.jobs.values():
+            for gpu in job.gpus if job.state == "RUNNING" else []:
+                owner = owners.setdefault(gpu, job)
+                if owner is not job and (owner.id, job.id) not in self._double:
+                    self._double.add((owner.id, job.id))
+                    self._fail(
+                        "GPU", f"{owner} and {job} hold GPU {gpu[1]} of n{gpu[0]}"
+                    )
+
+    def _is_open(self, claim: Claim) -> bool:
+        line = self._line
+        if any(job.name == claim.preemptor.name for job in line.starts):
+            self.seen["victims whose preemptor started"] += 1
+        elif line.look.begin < claim.begin + HANDOVER:
+            return True
+        elif self._is_excused(claim):
+            self.seen["victims whose preemptor was overtaken by events"] += 1
+        else:
+            self._fail(
+                "P2", f"{claim.victim} was stopped for {claim.preemptor}, which waits"
+            )
+        return False
+
+    def _is_excused(self, claim: Claim) -> bool:
+        line, preemptor = self._line, claim.preemptor
+        since = claim.begin - SLACK
+        now = line.last[preemptor.key]
+        if now.state != "PENDING" or now.restarts != preemptor.restarts:
+            return True  # it ended, or ran between two looks
+        if line.touched(preemptor.name, since):
+            return True
+        if any(a.verb != "accounting" for a in line.touched("", since)):
+            return True
+        nodes = {
+            n
+            for q in preemptor.queues
+            for n in history.expand(line.look.queues.get(q, ""))
+        }
+        if any(
+            a.verb in NODE_VERBS for n in nodes for a in line.touched(str(n), since)
+        ):
+            return True
+        return any(  # P3: the claim passes to a job ahead in the queue
+            started >= since
+            and job.partitions in preemptor.queues
+            and rank(job) > rank(preemptor)
+            for started, job in line.recent_starts
+        )
+
+    def _check_end(self) -> None:
+        line = self._line
+        tasks = Counter(key[0] for key in line.last if not key[2])
+        for request in line.submissions.values():
+            if request.accepted and tasks[request.name] < request.tasks:
+                self._check_fate(
+                    request, line.last.get((request.name, 0, 0)), whole=False
+                )
+        for job in line.last.values():
+            if job.state == "COMPLETED" and not self._was_cut_short(job):
+                self.seen["jobs that ran to their end"] += not job.offset
+            else:
+                self._check_fate(line.submissions[job.name], job, whole=True)
+
+    def _was_cut_short(self, job: Job) -> bool:
+        """P4: a victim that exits during its grace has not run to its end."""
+        when, run = self._victims.get(job.key, (0, -1))
+        return run == job.restarts and not self._line.crash_follows(when)
+
+    def _check_fate(self, request: Submission, job: Job | None, whole: bool) -> None:
+        if fate := self._fate(request, job):
+            self.seen[f"jobs {fate}"] += 1
+        elif job and whole:
+            self._fail("RUN", f"{job} ended up {job.state}")
+        else:
+            self._fail("RUN", f"some of {request.name} vanished")
+
+    def _fate(self, request: Submission, job: Job | None) -> str | None:
+        """A good reason for a job not to have run to its end."""
+        line = self._line
+        verbs = {action.verb for action in line.actions[request.name]}
+        lost = not job or (
+            job.key not in line.jobs and job.state in ("PENDING", "RUNNING")
+        )
+        if lost and line.crash_follows(request.begin):
+            return "lost in a crash"
+        if not job:
+            return None
+        if job.state == "PENDING" and not lost:
+            possible = any(line.usable_nodes(job, q, line.look.end) for q in job.queues)
+            return None if possible else "that could never run"
+        if job.state == "CANCELLED" and ("cancel" in verbs or request.reservation):
+            return "cancelled"
+        if job.state == "CANCELLED" and "clean-up" in verbs:
+            return "whose end was lost in a crash"
+        if job.partitions not in line.first_queues:
+            return "ended with their queue"
+        if not request.requeues and (
+            job.key in self._victims or job.state == "NODE_FAIL"
+        ):
+            return "stopped, with --no-requeue"
+        return None
+
+
+def broken_rules(path: Path) -> set[str]:
+    return {violation.rule for violation in Checker(history.read(path)).violations}
+
+
+def report(path: Path) -> int:
+    """Prints the verdict, and returns an exit status."""
+    checker = Checker(history.read(path))
+    for what, count in checker.seen.items():
+        print(f"{count:8} {what}")
+    print(
+        "Actions:",
+        ", ".join(f"{n} {verb}" for verb, n in sorted(checker.faults.items())),
+    )
+    for rule, meaning in RULES.items():
+        violations = [v for v in checker.violations if v.rule == rule]
+        print(
+            f"{rule} {'broken' if violations else 'holds'}: {len(violations)} {meaning}"
+        )
+        for violation in violations[:10]:
+            print(
+                f"  {datetime.fromtimestamp(violation.time):%T.%f}"[:-3], violation.text
+            )
+    return int(bool(checker.violations))
+
+
+if __name__ == "__main__":
+    sys.exit(report(Path(sys.argv[1])) if len(sys.argv) == 2 else __doc__)

@@ -1,0 +1,159 @@
+"""What happens to the cluster. Each fault yields how long to leave it be."""
+
+import time
+from collections.abc import Callable, Iterator
+from random import Random
+
+from history import Action, Key, Quota
+from jobs import LONGEST_RUN
+from layout import BASE, GPUS_PER_NODE, Layout, hostlist
+from recorder import Recorder
+
+Fault = Iterator[float]
+
+
+class Faults:
+    def __init__(self, random: Random, recorder: Recorder, layout: Layout) -> None:
+        self._random = random
+        self._recorder = recorder
+        self._layout = layout
+        self._due: dict[str, tuple[float, Fault]] = {}
+        self._deck: list[str] = []
+        self._survivors: dict[Key, tuple[int, float]] = {}  # running after a crash
+        self._quota = layout.quota
+        recorder.record(Quota(0, 0, "research", self._quota))
+
+    def begin_one(self, names: list[str]) -> None:
+        """Every fault has its turn before any has a second."""
+        self._deck = self._deck or self._random.sample(names, len(names))
+        name = self._deck.pop()
+        group, fault = FAULTS[name]
+        if group not in self._due:
+            self._due[group] = 0, fault(self)
+
+    def advance(self, hurry: bool = False) -> None:
+        for group, (due, fault) in list(self._due.items()):
+            if hurry or due <= time.time():
+                del self._due[group]
+                if (seconds := next(fault, None)) is not None:
+                    self._due[group] = time.time() + seconds, fault
+
+    def clean_up(self) -> None:
+        """What an admin must do after a crash, with or without sclass.
+
+        A job whose start was not saved starts twice, which drains its node. One
+        whose end was not saved stays running.
+        """
+        recorder, now = self._recorder, time.time()
+        if "node" not in self._due:
+            for node in set(self._layout.nodes) - set(recorder.nodes_up):
+                self._node("resume", node, "RESUME")
+        for key, (restarts, recovered) in list(self._survivors.items()):
+            job = recorder.jobs.get(key)
+            if not job or (job.state, job.restarts) != ("RUNNING", restarts):
+                del self._survivors[key]
+            elif now > recovered + LONGEST_RUN + 3:
+                recorder.act("clean-up", job.name, f"scancel --state=RUNNING {job.id}")
+
+    def _note_survivors(self) -> None:
+        self._recorder.look()
+        for key, job in self._recorder.jobs.items():
+            if job.state == "RUNNING":
+                self._survivors[key] = job.restarts, time.time()
+
+    def mend(self) -> None:
+        while self._due:
+            self.advance(hurry=True)
+
+    def _node(self, verb: str, node: int, state: str) -> None:
+        command = f"scontrol update NodeName=n{node} State={state} Reason=soak"
+        self._recorder.act(verb, str(node), command)
+
+    def drain(self) -> Fault:
+        node = self._random.choice(self._layout.nodes)
+        self._node("drain", node, "DRAIN")
+        yield self._random.uniform(2, 10)
+        self._node("resume", node, "RESUME")
+
+    def dead_node(self) -> Fault:
+        node = self._random.choice(self._layout.nodes)
+        self._recorder.daemon("node-failure", str(node), "kill", f"n{node}")
+        yield self._random.uniform(0, 3)
+        self._node("node-failure", node, "DOWN")
+        yield self._random.uniform(2, 8)
+        self._recorder.daemon("node-failure", str(node), "start", f"n{node}")
+        self._node("resume", node, "RESUME")
+
+    def reservation(self) -> Fault:
+        recorder = self._recorder
+        recorder.act(
+            "reserve",
+            "",
+            "scontrol create reservation Reservation=kept StartTime=now Duration=60"
+            f" Flags=IGNORE_JOBS Nodes={hostlist(self._layout.reserved)}"
+            f" Users={recorder.env['SANDBOX_USER']}",
+        )
+        yield self._random.uniform(8, 25)
+        recorder.act("cancel-reserved", "", "scancel --reservation=kept")
+        recorder.act("reserve", "", "scontrol delete Reservation=kept")
+
+    def partition(self) -> Fault:
+        self._recorder.act(
+            "create-queue",
+            "passing",
+            f"scontrol create PartitionName=passing AllowQos={','.join(BASE)}"
+            f" Nodes={hostlist(self._layout.passing)}",
+        )
+        yield self._random.uniform(8, 25)
+        self._recorder.act("cancel-queue", "passing", "scancel --partition=passing")
+        yield 1
+        self._recorder.act(
+            "delete-queue", "passing", "scontrol delete PartitionName=passing"
+        )
+
+    def reconfigure(self) -> Fault:
+        begin = time.time()
+        self._quota = self._layout.quota + self._random.randint(0, GPUS_PER_NODE)
+        settings = self._recorder.folder / "etc/sclass.conf"
+        settings.write_text(f"Queue=research GPUs={self._quota}\n")
+        self._recorder.act("reconfigure", "", "scontrol reconfigure")
+        self._recorder.look()
+        self._recorder.record(Quota(begin, time.time(), "research", self._quota))
+        yield 0
+
+    def accounting_outage(self) -> Fault:
+        self._recorder.daemon("accounting", "", "stop", "slurmdbd")
+        yield self._random.uniform(3, 15)
+        self._recorder.daemon("accounting", "", "start", "slurmdbd")
+
+    def restart(self) -> Fault:
+        self._recorder.daemon("restart", "", "restart", "slurmctld")
+        yield 0
+
+    def crash(self) -> Fault:
+        self._recorder.daemon("crash", "", "kill", "slurmctld")
+        self._recorder.daemon("restart", "", "start", "slurmctld")
+        self._note_survivors()
+        yield 0
+
+    def failover(self) -> Fault:
+        self._recorder.daemon("crash", "", "kill", "slurmctld")
+        begin = time.time()
+        self._note_survivors()
+        self._recorder.record(Action(begin, time.time(), "takeover", "", True))
+        yield self._random.uniform(10, 20)
+        self._recorder.daemon("restart", "", "start", "slurmctld")
+
+
+# Of each group, one fault is under way at a time.
+FAULTS: dict[str, tuple[str, Callable[[Faults], Fault]]] = {
+    "drain": ("node", Faults.drain),
+    "dead-node": ("node", Faults.dead_node),
+    "reservation": ("reservation", Faults.reservation),
+    "partition": ("partition", Faults.partition),
+    "reconfigure": ("controller", Faults.reconfigure),
+    "accounting": ("controller", Faults.accounting_outage),
+    "restart": ("controller", Faults.restart),
+    "crash": ("controller", Faults.crash),
+    "failover": ("controller", Faults.failover),
+}

@@ -1,0 +1,158 @@
+"""Runs commands on a sandbox, looks at it, and writes down the history."""
+
+import pwd
+import re
+import shutil
+import subprocess
+import time
+from contextlib import ExitStack
+from datetime import datetime
+from pathlib import Path
+
+from history import Action, Event, Job, Key, Look, Preemption, encode, expand
+
+SANDBOX = Path(__file__).resolve().parents[2] / "contrib" / "sandbox"
+PATIENCE = 180  # seconds without a controller
+
+# Slurm logs a victim only when it is stopped; sclass logs the decision too.
+STOPPED = re.compile(r"preempted (\S+) has been \w+ to reclaim resources for (\S+)")
+DECIDED = re.compile(r"sclass: (JobId=\S+) \(.*\) preempts JobId=([^ :]+)")
+
+
+def _job_id(text: str) -> int:
+    """Of the record that Slurm logs as JobId=7, JobId=7_* or JobId=7_2(9).
+
+    Stock backfill preempts for a heterogeneous job as JobId=Invalid: that is 0.
+    """
+    return int((re.findall(r"\((\d+)\)", text) or re.findall(r"\d+", text) or [0])[0])
+
+
+class Recorder:
+    def __init__(self, stack: ExitStack, folder: Path, observer: Path) -> None:
+        self.folder = folder
+        self.jobs: dict[Key, Job] = {}
+        self.queues: dict[str, str] = {}
+        self.reservations: dict[str, str] = {}
+        self.nodes_up: list[int] = []
+        self._lines: dict[str, Job] = {}
+        self._log_offsets: dict[Path, int] = {}
+        self._decided: set[int] = set()
+        dump = subprocess.check_output(
+            ["bash", "-c", 'source "$0/env" && env -0', folder], text=True
+        )
+        self.env = dict(item.split("=", 1) for item in dump.split("\0") if item)
+        self._user = pwd.getpwnam(self.env["SANDBOX_USER"])
+        self._history = stack.enter_context((folder / "history").open("w", 1))
+        self._commands = stack.enter_context((folder / "log/commands").open("w", 1))
+        self._observer = stack.enter_context(
+            subprocess.Popen(
+                [observer],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=self._commands,
+                text=True,
+                env=self.env,
+            )
+        )
+
+    def record(self, event: Event) -> None:
+        print(encode(event), file=self._history)
+
+    def run(self, *command: str | Path, as_user: bool = False) -> bool:
+        print(datetime.now().time(), *command, file=self._commands)
+        return not subprocess.call(
+            command,
+            executable=shutil.which(command[0], path=self.env["PATH"]),
+            stdout=self._commands,
+            stderr=self._commands,
+            cwd=self.folder / "work",
+            env=self.env,
+            user=self._user.pw_uid if as_user else None,
+            group=self._user.pw_gid if as_user else None,
+        )
+
+    def act(self, verb: str, target: str, command: str, as_user: bool = False) -> bool:
+        begin = time.time()
+        succeeded = self.run(*command.split(), as_user=as_user)
+        self.record(Action(begin, time.time(), verb, target, succeeded))
+        return succeeded
+
+    def daemon(self, verb: str, target: str, action: str, name: str) -> None:
+        begin = time.time()
+        if not self.run(SANDBOX, "daemon", self.folder, action, name):
+            raise RuntimeError(f"could not {action} {name}")
+        self.record(Action(begin, time.time(), verb, target, True))
+
+    def pid(self, daemon: str) -> int | None:
+        command: list[str | Path] = [SANDBOX, "daemon", self.folder, "pid", daemon]
+        answer = subprocess.run(command, capture_output=True, check=False).stdout
+        return int(answer) if answer else None
+
+    def look(self) -> None:
+        deadline = time.time() + PATIENCE
+        while not self._try_look():
+            if time.time() > deadline or not (
+                self.pid("slurmctld") or self.pid("backup")
+            ):
+                raise RuntimeError("slurmctld has died or hangs")
+            time.sleep(1)
+
+    def _try_look(self) -> bool:
+        assert self._observer.stdout
+        begin = time.time()
+        print(file=self._observer.stdin, flush=True)
+        lines: dict[str, Job] = {}
+        others: dict[str, dict[str, str]] = {"node": {}, "queue": {}, "reservation": {}}
+        while "\t" in (line := self._observer.stdout.readline().rstrip("\n")):
+            if line.startswith("job"):
+                lines[line] = self._lines.get(line) or self._parse_job(line)
+            else:
+                kind, name, value = line.split("\t")
+                others[kind][name] = value
+        if line != "end":
+            return False
+        end = time.time()
+        jobs = {job.key: job for job in lines.values()}
+        changed = [job for line, job in lines.items() if line not in self._lines]
+        gone = [key for key in self.jobs if key not in jobs]
+        self.jobs, self._lines = jobs, lines
+        self.nodes_up = [expand(n)[0] for n, up in others["node"].items() if up == "1"]
+        self.queues, self.reservations = others["queue"], others["reservation"]
+        self.record(
+            Look(
+                begin, end, changed, gone, self.nodes_up, self.queues, self.reservations
+            )
+        )
+        for name in "slurmctld", "backup":
+            self._read_log(self.folder / "log" / f"{name}.log")
+        return True
+
+    @staticmethod
+    def _parse_job(line: str) -> Job:
+        types = Job.__annotations__.values()
+        return Job(*(kind(text) for kind, text in zip(types, line.split("\t")[1:])))
+
+    def _read_log(self, path: Path) -> None:
+        if not path.exists():
+            return
+        with path.open("rb") as log:
+            log.seek(self._log_offsets.setdefault(path, 0))
+            for line in log:
+                if line.endswith(b"\n"):
+                    self._log_offsets[path] += len(line)
+                    self._read_preemptions(line.decode(errors="replace"))
+
+    def _read_preemptions(self, line: str) -> None:
+        if found := DECIDED.search(line):
+            preemptor, victims = found[1], list(map(_job_id, found[2].split(",")))
+            self._decided.update(victims)
+        elif found := STOPPED.search(line):
+            preemptor, victims = found[2], [_job_id(found[1])]
+            if victims[0] in self._decided:
+                self._decided.remove(victims[0])
+                return
+        else:
+            return
+        when = datetime.fromisoformat(line[1 : line.index("]")]).timestamp()
+        for victim in victims:
+            self.record(Preemption(when, victim, _job_id(preemptor)))

@@ -1,0 +1,207 @@
+"""The checker, on short histories that break one rule or just keep it."""
+
+import unittest
+from typing import Any
+
+from check import HANDOVER, Checker
+from history import Action, End, Event, Job, Key, Look, Preemption, Quota, Submission
+
+QUEUES = {"main": "n[1-2]", "research": "n[2-3]", "shared": "n[1-3]"}
+
+
+class Story:
+    """Each call happens one second after the one before."""
+
+    def __init__(self) -> None:
+        self.events: list[Event] = []
+        self.nodes_up = [1, 2, 3]
+        self._now = 1000.0
+        self._jobs: dict[int, Job] = {}
+        self.look()
+
+    def _tick(self, seconds: float = 1) -> float:
+        self._now += seconds
+        return self._now
+
+    def look(self, *changed: Job, after: float = 1, gone: Key | None = None) -> None:
+        self._jobs.update((job.id, job) for job in changed)
+        now, lost = self._tick(after), [gone] if gone else []
+        self.events.append(
+            Look(now, now, list(changed), lost, self.nodes_up, QUEUES, {})
+        )
+
+    def submit(
+        self, qos: str, queue: str = "main", held: int = 0, **request: Any
+    ) -> int:
+        id_, now = len(self._jobs) + 1, self._tick()
+        plain = Submission(
+            now,
+            now,
+            f"s{id_}",
+            1,
+            4,
+            [1, 2, 3],
+            [],
+            "",
+            1,
+            False,
+            bool(held),
+            True,
+            True,
+        )
+        self.events.append(plain._replace(**request))
+        self.look(
+            Job(id_, f"s{id_}", 0, 0, "PENDING", 0, 0, qos, queue, held, 0, 0, "", "")
+        )
+        return id_
+
+    def change(self, id_: int, **fields: Any) -> None:
+        self.look(self._jobs[id_]._replace(**fields))
+
+    def start(self, id_: int, node: int = 1, gpus: str = "0-3") -> int:
+        self.change(
+            id_, state="RUNNING", node_list=f"n{node}", gres=f"gpu:4(IDX:{gpus})"
+        )
+        return id_
+
+    def preempt(self, victim: int, preemptor: int, state: str = "PENDING") -> None:
+        self.events.append(Preemption(self._tick(), victim, preemptor))
+        self.change(victim, state=state, restarts=int(state == "PENDING"))
+
+    def act(self, verb: str, id_: int | None = None) -> None:
+        now = self._tick()
+        self.events.append(Action(now, now, verb, f"s{id_}" if id_ else "", True))
+
+    def end(self) -> None:
+        self.events.append(End(self._tick()))
+
+
+class CheckerTest(unittest.TestCase):
+    def setUp(self) -> None:
+        self.story = Story()
+
+    def expect(self, rules: str = "") -> None:
+        violations = Checker(self.story.events).violations
+        self.assertEqual(" ".join(violation.rule for violation in violations), rules)
+
+    def test_p1_needs_a_higher_rank_and_a_reachable_queue(self) -> None:
+        for victim, preemptor, rules in [
+            (("low", "main"), ("medium", "main"), ""),
+            (("shared-medium", "shared"), ("low", "main"), ""),
+            (("medium", "main"), ("medium", "main"), "P1"),
+            (("low", "research"), ("high", "main"), "P1"),
+            (("low", "main"), ("shared-medium", "shared"), "P1"),
+            (("normal", "main"), ("high", "main"), "P1"),
+        ]:
+            with self.subTest(victim=victim, preemptor=preemptor):
+                story = self.story = Story()
+                story.preempt(
+                    story.start(story.submit(*victim)), story.submit(*preemptor)
+                )
+                self.expect(rules)
+
+    def test_o1_the_later_high_job_may_not_start(self) -> None:
+        self.story.submit("high")
+        self.story.start(self.story.submit("high"))
+        self.expect("O1")
+
+    def test_o1_the_earlier_one_may(self) -> None:
+        first = self.story.submit("high")
+        self.story.submit("high")
+        self.story.start(first)
+        self.expect()
+
+    def test_o1_a_job_that_is_not_waiting_holds_nobody_back(self) -> None:
+        self.story.submit("high", held=1)
+        self.story.submit("high", nodes=3)
+        self.story.submit("high", "research")
+        self.story.start(self.story.submit("high"))
+        self.expect()
+
+    def test_o1_nor_does_one_whose_node_is_down(self) -> None:
+        self.story.submit("high", nodes=2)
+        self.story.nodes_up = [1, 3]
+        self.story.start(self.story.submit("high"))
+        self.expect()
+
+    def test_o2_a_released_job_joins_the_tail(self) -> None:
+        released = self.story.submit("high", held=1)
+        self.story.submit("high")
+        self.story.act("release", released)
+        self.story.change(released, held=0)
+        self.story.start(released)
+        self.expect("O1")
+
+    def test_o3_a_lower_class_keeps_off_usable_nodes_only(self) -> None:
+        self.story.submit("medium", allowed=[2])
+        self.story.start(self.story.submit("low"), node=1)
+        self.expect()
+        self.story.start(self.story.submit("low"), node=2)
+        self.expect("O3")
+
+    def test_p3_a_preemptor_starts_before_a_job_that_came_after_its_claim(self) -> None:
+        story = self.story
+        victim, preemptor = story.start(story.submit("low")), story.submit("medium")
+        story.preempt(victim, preemptor)
+        story.submit("high")
+        story.start(preemptor)
+        self.expect()
+
+    def test_p2_but_not_before_one_that_was_there(self) -> None:
+        story = self.story
+        victim, preemptor = story.start(story.submit("low")), story.submit("medium")
+        story.submit("high")
+        story.preempt(victim, preemptor)
+        story.start(preemptor)
+        self.expect("O3")
+
+    def test_a1_the_quota_may_be_filled_and_not_exceeded(self) -> None:
+        self.story.events.append(Quota(0, 0, "main", 4))
+        self.story.start(self.story.submit("low"))
+        self.expect()
+        self.story.start(self.story.submit("low"), gpus="7")
+        self.expect("A1")
+
+    def test_a_gpu_has_one_job(self) -> None:
+        self.story.start(self.story.submit("low"), node=1, gpus="0,2-3")
+        self.story.start(self.story.submit("low"), node=2, gpus="3")
+        self.expect()
+        self.story.start(self.story.submit("low"), node=1, gpus="1,3")
+        self.expect("GPU")
+
+    def test_p2_a_preemptor_starts_unless_it_is_held(self) -> None:
+        for verb, rules in ("accounting", "P2"), ("hold", ""):
+            story = self.story = Story()
+            victim, preemptor = story.start(story.submit("low")), story.submit("high")
+            story.preempt(victim, preemptor)
+            story.act(verb, preemptor if verb == "hold" else None)
+            story.look(after=HANDOVER)
+            self.expect(rules)
+
+    def test_only_an_impossible_job_is_left_pending(self) -> None:
+        self.story.submit("low", nodes=3)
+        self.story.submit("low")
+        self.story.end()
+        self.expect("RUN")
+
+    def test_a_victim_that_exits_in_its_grace_must_run_again(self) -> None:
+        story = self.story
+        victim, preemptor = story.start(story.submit("low")), story.submit("high")
+        story.preempt(victim, preemptor, state="COMPLETED")
+        story.change(story.start(preemptor), state="COMPLETED")
+        story.end()
+        self.expect("RUN")
+
+    def test_only_a_crash_soon_after_submission_may_lose_a_job(self) -> None:
+        for seconds, rules in (1, ""), (60, "RUN"):
+            story = self.story = Story()
+            story.submit("low")
+            story.look(after=seconds)
+            story.act("crash")
+            story.look(gone=("s1", 0, 0))
+            story.end()
+            self.expect(rules)
+
+
+if __name__ == "__main__":
+    unittest.main()
