@@ -33,7 +33,6 @@ nothing_left() {
 }
 
 in_cluster() {
-	# shellcheck disable=SC2016  # for the inner shell
 	bash -c 'source "$0/env" && cd "$SANDBOX/work" && exec "$@"' "$folder" "$@"
 }
 
@@ -47,7 +46,6 @@ shell_in_background() {
 }
 
 shell_with_job() {
-	# shellcheck disable=SC2016  # for the inner shell
 	shell_in_background sh -c 'cd "$SANDBOX/work" && sbatch --wrap "touch running; exec sleep 600" && exec sleep 600'
 	wait_until test -f "$folder/work/running"
 }
