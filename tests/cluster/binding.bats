@@ -7,6 +7,9 @@
 load helpers
 load machines
 
+# With --gpus-per-task, newer releases would hand each task the near GPU.
+FAR=(-n2 --gpus=2 '--gpu-bind=map_gpu:0,1')
+
 setup_file() {
 	local xml=$BATS_FILE_TMPDIR/machine.xml gres
 	# task/affinity takes a machine's CPUs to be numbered from 0.
@@ -47,6 +50,7 @@ memory_policy() {
 }
 
 @test "T4: each task runs beside its own GPU" {
+	assert_equal "$(tasks "${FAR[@]}")" 'gpu0:cpu1 gpu1:cpu0'
 	assert_equal "$(tasks -n2 --gpus-per-task=1)" 'gpu0:cpu1 gpu1:cpu0'
 	assert_equal "$(tasks -n2 --gpus=2 --gpu-bind=map_gpu:1,0)" 'gpu0:cpu1 gpu1:cpu0'
 }
@@ -62,13 +66,13 @@ memory_policy() {
 
 @test "T4: a task stays inside its step's cores" {
 	wait_state RUNNING "$(submit -w shown)"
-	assert_equal "$(tasks -n2 --overcommit --gpus-per-task=1)" 'gpu0:cpu1 gpu1:cpu1'
+	assert_equal "$(tasks --gpus=2 --gpu-bind=map_gpu:1)" gpu1:cpu1
 }
 
 @test "T4: the user's own binding is left alone" {
-	assert_equal "$(tasks -n2 --gpus-per-task=1 --cpu-bind=map_cpu:0,1)" 'gpu0:cpu0 gpu1:cpu1'
-	assert_equal "$(tasks -n2 --gpus-per-task=1 --cpu-bind=cores)" 'gpu0:cpu0 gpu1:cpu1'
-	assert_equal "$(tasks -n2 --gpus-per-task=1 --cpu-bind=none)" 'gpu0:cpu0-1 gpu1:cpu0-1'
+	assert_equal "$(tasks "${FAR[@]}" --cpu-bind=map_cpu:0,1)" 'gpu0:cpu0 gpu1:cpu1'
+	assert_equal "$(tasks "${FAR[@]}" --cpu-bind=cores)" 'gpu0:cpu0 gpu1:cpu1'
+	assert_equal "$(tasks "${FAR[@]}" --cpu-bind=none)" 'gpu0:cpu0-1 gpu1:cpu0-1'
 }
 
 @test "T4: tasks that share their GPUs are left alone" {
@@ -77,19 +81,18 @@ memory_policy() {
 
 @test "T4: a task prefers the memory beside its GPU, unless the user chose" {
 	[[ -r /proc/self/numa_maps ]] || skip "this kernel has no NUMA support"
-	local near=(-n2 --gpus-per-task=1)
-	assert_contains "$(memory_policy "${near[@]}")" prefer
-	assert_equal "$(memory_policy "${near[@]}" --mem-bind=none)" default
+	assert_contains "$(memory_policy "${FAR[@]}")" prefer
+	assert_equal "$(memory_policy "${FAR[@]}" --mem-bind=none)" default
 	assert_equal "$(memory_policy --gpus=2)" default
 }
 
 @test "T4: a task whose GPUs hwloc cannot see runs as Slurm bound it" {
-	assert_equal "$(tasks -w blind -n2 --gpus-per-task=1)" 'gpu0:cpu0 gpu1:cpu1'
+	assert_equal "$(tasks -w blind "${FAR[@]}")" 'gpu0:cpu0 gpu1:cpu1'
 }
 
 @test "T4: binding=off in plugstack.conf turns it off" {
 	sed -i.on 's/$/ binding=off/' "$SANDBOX/etc/plugstack.conf"
-	run tasks -n2 --gpus-per-task=1
+	run tasks "${FAR[@]}"
 	mv "$SANDBOX"/etc/plugstack.conf{.on,}
 	assert_equal "$output" 'gpu0:cpu0 gpu1:cpu1'
 }
@@ -97,5 +100,5 @@ memory_policy() {
 @test "T4: it binds without a task plugin too" {
 	conf_set TaskPlugin=
 	daemon restart slurmctld shown blind
-	assert_equal "$(tasks -n2 --gpus-per-task=1)" 'gpu0:cpu1 gpu1:cpu0'
+	assert_equal "$(tasks "${FAR[@]}")" 'gpu0:cpu1 gpu1:cpu0'
 }

@@ -115,6 +115,8 @@ refuses() {
 }
 
 @test "a model's name cannot add a line or steer a terminal" {
+	# libxml2 would refuse the escape, and hwloc's own parser takes it.
+	export HWLOC_LIBXML=0
 	two_islands | machine_xml |
 		sed $'/name="cuda0"/a <info name="GPUModel" value="A&#10;Name=gpu\e[2J"/>' >m.xml
 	assert_contains "$(built_sclass gres -i m.xml)" ':00.0 A?Name=gpu?[2J'
@@ -190,7 +192,9 @@ refuses() {
 @test "real files that give no lines, or no cores, say why" {
 	needs_real_machines
 	refuses "$REAL/quartz-nogpu.xml" 'no NVIDIA or AMD GPU'
-	refuses "$REAL/unloadable/dgx2-xml-v3.xml" 'format 3 is too new'
+	# A newer hwloc reads this one.
+	run built_sclass gres --input "$REAL/unloadable/dgx2-xml-v3.xml"
+	[[ $status/$output == 1/*'format 3 is too new'* || $status/$output == 0/*Gres=gpu:16* ]]
 	HWLOC_LIBXML=0 refuses "$REAL/unloadable/aws-p4d-leading-comment.xml" comments
 	run -0 built_sclass gres --input "$REAL/aws-p5-8xH100.xml"
 	assert_contains "$output" 'has no cores'

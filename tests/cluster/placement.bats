@@ -10,7 +10,8 @@ load machines
 setup_file() {
 	local xml=$BATS_FILE_TMPDIR/machine.xml gres typed gpu
 	two_islands | machine_xml >"$xml"
-	mapfile -t gres < <(gres_options 'n[1-3],heavy,sharded' "$xml")
+	# As on many real machines, the device files are in another order than the GPUs.
+	mapfile -t gres < <(gres_options 'n[1-3],heavy,sharded' "$xml" | sed s/nvidia1/nvidia8/)
 	mapfile -t typed < <(gres_options typed "$xml" | sed '1,6s/$/ Type=old/; 7,8s/$/ Type=new/')
 	for gpu in {0..7}; do
 		gres+=("--gres=NodeName=bare[1-2] Name=gpu File=@DIR@/dev/nvidia$gpu")
