@@ -5,28 +5,51 @@
 #include "plugin/controller/queues.h"
 #include "plugin/controller/submit_target.h"
 
-static sclass_access_t access_locked(const target_t *target, char *qos_name)
+static assoc_mgr_lock_t accounts_lock = {
+	.assoc = READ_LOCK,
+	.qos = READ_LOCK,
+	.user = READ_LOCK,
+};
+
+/* These two need accounts_lock, and return NULL if there is none. */
+static slurmdb_assoc_rec_t *find_assoc(const target_t *target)
 {
-	slurmdb_qos_rec_t wanted = { .name = qos_name }, *qos = NULL;
 	slurmdb_assoc_rec_t owner = {
 		.acct = target->account,
 		.partition = target->parts[0]->name,
 		.uid = target->user,
 	};
 	slurmdb_assoc_rec_t *assoc = NULL;
+
+	if (assoc_mgr_fill_in_assoc(acct_db_conn, &owner, accounting_enforce,
+				    &assoc, true))
+		return NULL;
+	return assoc;
+}
+
+static slurmdb_qos_rec_t *find_qos(slurmdb_qos_rec_t *wanted)
+{
+	slurmdb_qos_rec_t *qos = NULL;
+
+	if (assoc_mgr_fill_in_qos(acct_db_conn, wanted, accounting_enforce,
+				  &qos, true))
+		return NULL;
+	return qos;
+}
+
+static sclass_access_t access_to(const target_t *target,
+				 const slurmdb_qos_rec_t *qos)
+{
+	const slurmdb_assoc_rec_t *assoc;
 	bitstr_t *allowed;
 
-	if (assoc_mgr_fill_in_qos(acct_db_conn, &wanted, accounting_enforce,
-				  &qos, true) ||
-	    !qos)
+	if (!qos)
 		return SCLASS_QOS_MISSING;
 	if (target->may_use_any_qos ||
 	    !(accounting_enforce & ACCOUNTING_ENFORCE_QOS))
 		return SCLASS_QOS_USABLE;
 	/* Slurm has better words for an account that is not the user's. */
-	if (assoc_mgr_fill_in_assoc(acct_db_conn, &owner, accounting_enforce,
-				    &assoc, true) ||
-	    !assoc)
+	if (!(assoc = find_assoc(target)))
 		return SCLASS_QOS_USABLE;
 	allowed = assoc->usage->valid_qos;
 	if (allowed && qos->id < bit_size(allowed) &&
@@ -37,19 +60,29 @@ static sclass_access_t access_locked(const target_t *target, char *qos_name)
 
 static sclass_access_t qos_access(void *arg, const char *qos)
 {
-	assoc_mgr_lock_t locks = {
-		.assoc = READ_LOCK,
-		.qos = READ_LOCK,
-		.user = READ_LOCK,
-	};
 	char *name = xstrdup(qos);
+	slurmdb_qos_rec_t wanted = { .name = name };
 	sclass_access_t access;
 
-	assoc_mgr_lock(&locks);
-	access = access_locked(arg, name);
-	assoc_mgr_unlock(&locks);
+	assoc_mgr_lock(&accounts_lock);
+	access = access_to(arg, find_qos(&wanted));
+	assoc_mgr_unlock(&accounts_lock);
 	xfree(name);
 	return access;
+}
+
+char *target_default_qos(const target_t *target)
+{
+	slurmdb_qos_rec_t wanted = { 0 };
+	const slurmdb_qos_rec_t *qos;
+	char *name;
+
+	assoc_mgr_lock(&accounts_lock);
+	assoc_mgr_get_default_qos_info(find_assoc(target), &wanted);
+	qos = find_qos(&wanted);
+	name = qos ? xstrdup(qos->name) : NULL;
+	assoc_mgr_unlock(&accounts_lock);
+	return name;
 }
 
 static void start_target(target_t *target)

@@ -30,6 +30,9 @@ bool target_of_job(target_t *target, const job_record_t *job);
 
 void target_release(target_t *target);
 
+/* The QOS that Slurm would give the user there: an xstring, or NULL. */
+char *target_default_qos(const target_t *target);
+
 /* Whether sclass manages any of the partitions, or one of them is mixed. */
 bool target_is_managed(const target_t *target);
 

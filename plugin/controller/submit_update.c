@@ -23,6 +23,7 @@ typedef struct {
 	target_t home, target; /* before and after */
 	sclass_class_t class; /* before */
 	const char *qos; /* before */
+	char *default_qos; /* if it gets that of its association */
 	bool moves;
 	sclass_error_t err;
 } update_t;
@@ -85,7 +86,8 @@ static int decide(update_t *update, sclass_decision_t *decision)
 		return -1;
 	/* A class that nobody chose does not follow a job out of the queues. */
 	if (!decision->class && update->class && !merged.qos)
-		decision->qos = "";
+		decision->qos = update->default_qos =
+			target_default_qos(&update->target);
 	return 0;
 }
 
@@ -222,6 +224,7 @@ int submit_check_update(job_desc_msg_t *desc, job_record_t *job, uid_t uid,
 	}
 	target_release(&update.home);
 	target_release(&update.target);
+	xfree(update.default_qos);
 	xfree(qos);
 	if (rc)
 		return rc;
