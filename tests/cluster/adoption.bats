@@ -28,8 +28,8 @@ configure_off() {
 
 restart_all() {
 	daemon stop slurmctld
-	daemon start slurmctld
 	daemon restart gpu1 gpu2
+	daemon start slurmctld
 }
 
 # have on|off: start a test there.

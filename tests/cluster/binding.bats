@@ -66,7 +66,8 @@ memory_policy() {
 
 @test "T4: a task stays inside its step's cores" {
 	wait_state RUNNING "$(submit -w shown)"
-	assert_equal "$(tasks --gpus=2 --gpu-bind=map_gpu:1)" gpu1:cpu1
+	run -0 as_user salloc -Q -w shown --gpus=2 srun --overcommit "${FAR[@]}" ./report
+	assert_equal "$(sort <<<"$output" | xargs)" 'gpu0:cpu1 gpu1:cpu1'
 }
 
 @test "T4: the user's own binding is left alone" {

@@ -131,9 +131,14 @@ keep_gpus() {
 	sed 's/cons_tres_sclass/cons_tres/' "$SLURM_CONF" >stock.conf
 	SLURM_CONF=stock.conf scontrol create reservation ReservationName=cores \
 		StartTime=now Duration=10 Users=root Nodes=n1 CoreCnt=6
-	run gets 'n1 6,8-9 0,4-7' -w n1 --gpus=5 -c3
+	reserved=$(scontrol show reservation cores | sed -n 's/.*CoreIDs=//p')
+	run held "$(allocate -w n1 --gpus=5 -c3)"
 	scontrol delete ReservationName=cores
-	assert_equal "$status $output" '0 '
+	# Releases differ in the cores that they reserve.
+	case $reserved in
+	0-5) assert_equal "$output" 'n1 6,8-9 0,4-7' ;;
+	*) assert_equal "$reserved: $output" '0-2,8-10: n1 3-4,11 0-4' ;;
+	esac
 }
 
 @test "T3: a job joins the fullest island where it fits, and spares idle nodes" {
