@@ -169,7 +169,7 @@ keep_gpus() {
 
 @test "T3: enforce-binding comes first, and the job does not wait" {
 	gets 'n1 0-7 0' -w n1 --gpus=1 -c8
-	gets 'n1 8 4' -w n1 --gpus=1 --gres-flags=enforce-binding
+	gets 'n1 8-15 4' -w n1 --gpus=1 -c8 --gres-flags=enforce-binding
 }
 
 @test "T3: a job that fits only across nodes starts at once" {
