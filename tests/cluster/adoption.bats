@@ -129,16 +129,16 @@ start_job() {
 @test "adoption: with only some plugins enabled, slurmctld says which is missing and preempts nobody" {
 	have on
 	low=$(start_job --gres=gpu:8 --qos=low)
-	daemon stop slurmctld
 	for missing in 0 1 2; do
 		log_mark
 		conf_set "${ON[@]}" "${OFF[missing]}"
-		run ! daemon start slurmctld
-		log_has "sclass: .*${ON[missing]}"
+		restart_all
+		high=$(submit --gres=gpu:8 --qos=high)
+		assert_stays_pending "$high"
+		assert_state RUNNING "$low"
+		assert_equal "$(log_has "error: .*sclass: .*${ON[missing]}" | wc -l)" 1
+		scancel "$high"
 	done
-	configure_on
-	daemon start slurmctld
-	assert_state RUNNING "$low"
 }
 
 @test "adoption: turning sclass off loses no job" {
