@@ -168,7 +168,7 @@ static void explore(search_t *search, uint64_t set, sclass_links_t links,
 		return;
 	}
 	while (can_complete(search, open) && search->steps_left-- > 0) {
-		int gpu = sclass_gpu_next(open, 0);
+		int gpu = __builtin_ctzll(open);
 		sclass_links_t with =
 			links_with(search->graph, links, set, gpu);
 

@@ -106,8 +106,8 @@ def report(arguments: argparse.Namespace) -> None:
     print("| Nodes with | Load | Scheduler | Split | A GPU with no near core | Did not fit |")
     print("|---|---|---|---|---|---|")
     for machine, island in MACHINES.items():
-        for variant, options in (("stock", ["--stock"]), ("sclass", [])):
-            options.extend(gres_options(island))
+        gres = list(gres_options(island))
+        for variant, options in (("stock", ["--stock", *gres]), ("sclass", gres)):
             with start_cluster(arguments.build, arguments.nodes, options) as cluster:
                 for load in arguments.load:
                     tally = play(cluster, island, load / 100, arguments.arrivals)

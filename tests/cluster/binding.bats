@@ -13,7 +13,7 @@ FAR=(-n2 --gpus=2 '--gpu-bind=map_gpu:0,1')
 setup_file() {
 	local xml=$BATS_FILE_TMPDIR/machine.xml gres
 	# task/affinity takes a machine's CPUs to be numbered from 0.
-	taskset -c 0 true && taskset -c 1 true || skip "needs CPUs 0 and 1"
+	taskset -c 0 taskset -c 1 true || skip "needs CPUs 0 and 1"
 	machine_xml >"$xml" <<-END
 		socket 0
 		port

@@ -251,7 +251,8 @@ static void every_state_of_the_cube_mesh_equals_brute_force(void **state)
 
 static sclass_gpu_request_t random_request(int count)
 {
-	uint64_t free = first_gpus(count) & (nrand48(seed) | nrand48(seed));
+	uint64_t half = nrand48(seed);
+	uint64_t free = first_gpus(count) & (half | nrand48(seed));
 	sclass_gpu_request_t request =
 		any_of(free, 1 + random_below(count / 2 + 1));
 	uint64_t type = nrand48(seed);
