@@ -2,7 +2,8 @@
 # shellcheck disable=SC2034,SC2154  # variables are shared with the other parts
 
 readonly NODE_DEFAULTS='Sockets=2 CoresPerSocket=8 ThreadsPerCore=1 RealMemory=64000 Gres=gpu:8'
-readonly BACKUP_ADDRESS=127.0.0.2
+# The backup needs a host name of its own. This one resolves without a hosts file.
+readonly BACKUP_ADDRESS=127.0.0.2 BACKUP_HOST=0x7f000002
 
 print_lines() {
 	(($# == 0)) || printf '%s\n' "${@//@DIR@/$SANDBOX}"
@@ -77,7 +78,7 @@ END
 print_daemon_settings() {
 	echo "SlurmctldHost=$host($address)"
 	if [[ ${extra_daemons[*]} == *backup* ]]; then
-		echo "SlurmctldHost=backup($BACKUP_ADDRESS)"
+		echo "SlurmctldHost=$BACKUP_HOST($BACKUP_ADDRESS)"
 		echo SlurmctldTimeout=10
 	fi
 	cat <<END
@@ -221,12 +222,11 @@ set_slurm_conf() {
 # command around slurmctld. Both are read each time the daemon starts.
 write_launch_files() {
 	local name variable launch=$SANDBOX/launch
-	printf '%s\n' "$address $host localhost" "$BACKUP_ADDRESS backup" >"$launch/hosts"
 	print_lines "$wrapper" >"$launch/wrapper"
 	for name in munged mariadb slurmdbd slurmctld "${extra_daemons[@]}" "${real_nodes[@]}"; do
 		case $name in
 		munged | mariadb | slurmrestd) ;;
-		backup) print_renaming backup ;;
+		backup) print_renaming "$BACKUP_HOST" ;;
 		*) [[ -z $renamed ]] || print_renaming "$host" ;;
 		esac >"$launch/$name.env"
 	done
@@ -253,7 +253,7 @@ write_client_wrappers() {
 	remember PATH "$SANDBOX/bin:$PATH"
 }
 
+# Only the name is faked: nss_wrapper's own resolver is not safe among threads.
 print_renaming() {
-	print_lines LD_PRELOAD=libnss_wrapper.so NSS_WRAPPER_DISABLE_DEEPBIND=1 \
-		NSS_WRAPPER_HOSTS=@DIR@/launch/hosts "NSS_WRAPPER_HOSTNAME=$1"
+	print_lines LD_PRELOAD=libnss_wrapper.so NSS_WRAPPER_DISABLE_DEEPBIND=1 "NSS_WRAPPER_HOSTNAME=$1"
 }

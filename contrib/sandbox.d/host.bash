@@ -71,11 +71,11 @@ choose_users() {
 }
 
 # Slurm listens either on every address or on that of the host's name. Where
-# that is not loopback, and for the backup controller, nss_wrapper supplies one.
+# that is not loopback, and for the backup controller, nss_wrapper changes the name.
 choose_address() {
 	host=${HOSTNAME%%.*} renamed=''
 	address=$(getent ahostsv4 "$HOSTNAME" | awk 'NR == 1 { print $1 }') || true
-	[[ $address == 127.* ]] || address=127.0.0.1 renamed=yes
+	[[ $address == 127.* ]] || host=localhost address=127.0.0.1 renamed=yes
 	if [[ $renamed || ${extra_daemons[*]} == *backup* ]]; then
 		[[ -z $(LD_PRELOAD=libnss_wrapper.so env true 2>&1) ]] ||
 			die "this needs nss_wrapper (Debian's libnss-wrapper) to stay on loopback"
