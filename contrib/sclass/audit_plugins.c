@@ -121,7 +121,6 @@ static void check_version(audit_t *audit, const char *file)
 }
 
 /* Whether a plugstack.conf, or a file that it includes, names our plugin. */
-/* NOLINTNEXTLINE(misc-no-recursion): the depth is bounded. */
 static bool stack_has_plugin(const char *folder, const char *pattern, int depth)
 {
 	char *whole =

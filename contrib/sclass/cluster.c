@@ -91,7 +91,7 @@ void cluster_destroy(cluster_t *cluster)
 	free(cluster->folder);
 	sclass_config_destroy(cluster->config);
 	slurm_free_partition_info_msg(cluster->partitions);
-	slurm_free_ctl_conf(cluster->conf);
+	compat_free_conf(cluster->conf);
 }
 
 bool cluster_has_classes(const cluster_t *cluster)

@@ -29,6 +29,12 @@ extern const char *slurm_job_reason_string(enum job_state_reason reason);
 #define compat_reason_name slurm_job_reason_string
 #endif
 
+#if SLURM_SINCE(26, 5)
+#define compat_free_conf slurm_free_conf
+#else
+#define compat_free_conf slurm_free_ctl_conf
+#endif
+
 /* Bits of the public accounting_storage_enforce, which has no public names. */
 enum {
 	COMPAT_ENFORCE_ASSOCIATIONS = 1 << 0,

@@ -38,7 +38,8 @@ static status_t execute(const char *command)
 		words[i] = strsep(&rest, " ");
 	fflush(stdout);
 
-	int error = posix_spawnp(&child, copy, NULL, NULL, words, environ);
+	int error =
+		posix_spawnp(&child, "sacctmgr", NULL, NULL, words, environ);
 
 	free(copy);
 	if (!error && waitpid(child, &outcome, 0) < 0)
