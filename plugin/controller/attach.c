@@ -8,9 +8,7 @@
 
 #include "plugin/controller/controller.h"
 
-#define LIBRARY "libsclass_controller.so"
-
-static const controller_t *attached;
+static const char library_name[] = "libsclass_controller.so";
 
 static const controller_t *open_beside_plugin(void)
 {
@@ -19,12 +17,13 @@ static const controller_t *open_beside_plugin(void)
 	void *library;
 	Dl_info plugin;
 
-	if (!dladdr(&attached, &plugin))
+	if (!dladdr(library_name, &plugin))
 		return NULL;
 	name = strrchr(plugin.dli_fname, '/');
 	name = name ? name + 1 : plugin.dli_fname;
-	(void) snprintf(path, sizeof(path), "%.*s" LIBRARY,
-			(int) (name - plugin.dli_fname), plugin.dli_fname);
+	(void) snprintf(path, sizeof(path), "%.*s%s",
+			(int) (name - plugin.dli_fname), plugin.dli_fname,
+			library_name);
 
 	/*
 	 * A missing symbol must fail now, not in the middle of a decision. The
@@ -48,15 +47,5 @@ const controller_t *controller_attach(void)
 		      SCLASS_VERSION, controller->version);
 		return NULL;
 	}
-	if (controller->attach() != SLURM_SUCCESS)
-		return NULL;
-	attached = controller;
-	return controller;
-}
-
-void controller_detach(void)
-{
-	if (attached)
-		attached->detach();
-	attached = NULL;
+	return controller->attach() == SLURM_SUCCESS ? controller : NULL;
 }

@@ -1,10 +1,15 @@
 /* What differs between slurmctld's releases. */
+#include <stdlib.h>
+#include <string.h>
+
 #include "plugin/controller/compat.h"
 
 #if SLURM_SINCE(24, 5)
+#include "src/slurmctld/proc_req.h"
 #include "src/stepmgr/gres_stepmgr.h"
 #else
 #include "src/slurmctld/gres_ctld.h"
+#include "src/slurmctld/srun_comm.h"
 #endif
 
 int compat_next_node(bitstr_t *nodes, int from)
@@ -92,6 +97,36 @@ int compat_select_nodes(job_record_t *job, bool test_only)
 #endif
 }
 
+void compat_launch(job_record_t *job)
+{
+	if (!job->batch_flag)
+		srun_allocate(job);
+	else if (!IS_JOB_CONFIGURING(job))
+		launch_job(job);
+}
+
+void compat_split_task(job_record_t *job)
+{
+	job_array_pre_sched(job);
+#if SLURM_SINCE(24, 11)
+	job_array_post_sched(job, true);
+#else
+	job_array_post_sched(job);
+#endif
+}
+
+bool compat_is_exempt(job_record_t *job)
+{
+#if SLURM_SINCE(23, 2)
+	static const char key[] = "min_exempt_priority=";
+	const char *setting = xstrcasestr(slurm_conf.preempt_params, key);
+
+	if (setting && job->priority > strtoul(setting + strlen(key), NULL, 10))
+		return true;
+#endif
+	return acct_policy_is_job_preempt_exempt(job);
+}
+
 void compat_allow_removals(job_record_t *job)
 {
 #ifdef NEED_MORE_FEATURES
@@ -108,15 +143,6 @@ void compat_count_gres(job_record_t *job, uint32_t node_count, uint64_t *tres)
 				      true);
 #else
 	gres_ctld_set_job_tres_cnt(job->gres_list_req, node_count, tres, true);
-#endif
-}
-
-void compat_charge_limits(job_record_t *job, bool charge)
-{
-#if SLURM_SINCE(23, 11)
-	(charge ? acct_policy_job_begin : acct_policy_job_fini)(job, false);
-#else
-	(charge ? acct_policy_job_begin : acct_policy_job_fini)(job);
 #endif
 }
 

@@ -12,6 +12,7 @@
 
 #include "src/common/assoc_mgr.h"
 #include "src/common/job_resources.h"
+#include "src/common/xhash.h"
 #include "src/common/xmalloc.h"
 #include "src/common/xstring.h"
 #include "src/slurmctld/slurmctld.h"
@@ -28,12 +29,14 @@
 #include "src/interfaces/accounting_storage.h"
 #include "src/interfaces/burst_buffer.h"
 #include "src/interfaces/gres.h"
+#include "src/interfaces/mcs.h"
 #include "src/interfaces/preempt.h"
 #include "src/interfaces/select.h"
 #else
 #include "src/common/gres.h"
 #include "src/common/select.h"
 #include "src/common/slurm_accounting_storage.h"
+#include "src/common/slurm_mcs.h"
 #include "src/slurmctld/burst_buffer.h"
 #include "src/slurmctld/preempt.h"
 #endif
@@ -76,14 +79,20 @@ bool compat_filter_by_reservations(job_record_t *job, bitstr_t *nodes);
 /* select_nodes(). Only if `test_only` is false does the job start. */
 int compat_select_nodes(job_record_t *job, bool test_only);
 
+/* Tells srun, or the first node of a batch job, that the job has started. */
+void compat_launch(job_record_t *job);
+
+/* Makes an array's record that of its next task, which may get a new id. */
+void compat_split_task(job_record_t *job);
+
+/* PreemptExemptTime, and min_exempt_priority where Slurm has it. */
+bool compat_is_exempt(job_record_t *job);
+
 /* Lets cons_tres take jobs away while it tests this one. */
 void compat_allow_removals(job_record_t *job);
 
 /* Fills in the GRES of `tres` for that many nodes. Needs the TRES lock. */
 void compat_count_gres(job_record_t *job, uint32_t node_count, uint64_t *tres);
-
-/* Adds a pending job's TRES to its limits' usage, or takes them back. */
-void compat_charge_limits(job_record_t *job, bool charge);
 
 /* slurm_job_preempt(): signals the victim, or stops it if its grace is over. */
 void compat_preempt(job_record_t *victim, job_record_t *preemptor);

@@ -14,19 +14,19 @@
 typedef struct {
 	const char *version; /* first in every release */
 	int (*attach)(void);
-	void (*detach)(void);
 
 	/* select */
-	void (*set_allocator)(allocator_t cons_tres);
+	int (*start)(allocator_t cons_tres); /* these two with no lock */
+	void (*stop)(void);
 	int (*job_test)(job_test_t *test);
 	void (*job_started)(job_record_t *job);
 	void (*job_ending)(job_record_t *job);
 	void (*job_resized)(void);
-	void (*reconfigured)(void);
+	void (*state_loaded)(void); /* a start, reconfigure or takeover */
+	void (*queues_changed)(void);
 
 	/* preempt */
 	bool (*goes_before)(const job_queue_rec_t *a, const job_queue_rec_t *b);
-	bool (*is_removed)(const job_record_t *job);
 	uint16_t (*preempt_mode)(const job_record_t *job);
 	uint32_t (*grace_time)(const job_record_t *job);
 
@@ -38,8 +38,5 @@ typedef struct {
 
 /* For a plugin's init(). Logs the cause and returns NULL on a failure. */
 const controller_t *controller_attach(void);
-
-/* For its fini(). Does nothing unless the plugin is attached. */
-void controller_detach(void);
 
 #endif

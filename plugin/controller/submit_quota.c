@@ -1,7 +1,6 @@
 /* Refusing a job that is larger than its queue's quota (A1). */
-#include <stdio.h>
-
 #include "plugin/controller/compat_submit.h"
+#include "plugin/controller/quota.h"
 #include "plugin/controller/submit_quota.h"
 
 static void take_text(const char **field, const char *given)
@@ -74,39 +73,6 @@ bool submit_resizes(const job_desc_msg_t *desc)
 	       size.whole_nodes;
 }
 
-static int64_t gpus_on(const node_record_t *node, const char *type)
-{
-	char name[sizeof("gpu:") + SCLASS_MAX_NAME];
-
-	(void) snprintf(name, sizeof(name), "gpu%s%s", type ? ":" : "",
-			type ? type : "");
-	return (int64_t) gres_node_config_cnt(node->gres_list, name);
-}
-
-static sclass_stock_t count_stock(const part_record_t *part,
-				  const sclass_quota_t *quota)
-{
-	sclass_stock_t stock = { 0 };
-	bool has_plain_node = false;
-
-	if (!part->node_bitmap)
-		return stock;
-	FOR_EACH_NODE (index, part->node_bitmap) {
-		const node_record_t *node = node_record_table_ptr[index];
-		int64_t gpus = node ? gpus_on(node, NULL) : 0;
-
-		has_plain_node |= !gpus;
-		if (gpus && (!stock.total || gpus < stock.fewest_on_gpu_node))
-			stock.fewest_on_gpu_node = gpus;
-		stock.total += gpus;
-		for (int limit = 0; gpus && limit < quota->count; limit++)
-			stock.by_limit[limit] +=
-				gpus_on(node, quota->limits[limit].type);
-	}
-	stock.fewest_on_node = has_plain_node ? 0 : stock.fewest_on_gpu_node;
-	return stock;
-}
-
 static int check_queue(const part_record_t *part, const sclass_quota_t *quota,
 		       sclass_size_t size, sclass_need_t *need,
 		       sclass_error_t *err)
@@ -118,7 +84,7 @@ static int check_queue(const part_record_t *part, const sclass_quota_t *quota,
 	if (!size.nodes)
 		size.nodes = part->min_nodes;
 	if (sclass_size_needs_stock(&size, quota))
-		stock = count_stock(part, quota);
+		stock = quota_stock(quota, part->node_bitmap);
 	sclass_size_add(need, &size, quota, &stock);
 	return sclass_size_check(need, quota, &stock, err);
 }

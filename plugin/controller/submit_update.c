@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "plugin/controller/compat_submit.h"
-#include "plugin/controller/line.h"
 #include "plugin/controller/queues.h"
 #include "plugin/controller/submit.h"
 #include "plugin/controller/submit_quota.h"
@@ -228,6 +227,5 @@ int submit_check_update(job_desc_msg_t *desc, job_record_t *job, uid_t uid,
 	xfree(qos);
 	if (rc)
 		return rc;
-	line_job_will_change(job);
 	return submit_guard_facts(desc, job->admin_comment);
 }

@@ -16,7 +16,7 @@ int init(void)
 
 void fini(void)
 {
-	controller_detach();
+	controller = NULL;
 }
 
 int job_submit(job_desc_msg_t *desc, uint32_t uid, char **message)

@@ -21,7 +21,7 @@ int init(void)
 
 void fini(void)
 {
-	controller_detach();
+	controller = NULL;
 }
 
 /* Both schedulers ask this first when they sort their queue. */
@@ -32,8 +32,9 @@ bool preempt_p_job_preempt_check(job_queue_rec_t *a, job_queue_rec_t *b)
 
 bool preempt_p_preemptable(job_record_t *victim, job_record_t *preemptor)
 {
+	(void) victim;
 	(void) preemptor;
-	return controller->is_removed(victim);
+	return false;
 }
 
 uint16_t preempt_p_get_mode(job_record_t *job)

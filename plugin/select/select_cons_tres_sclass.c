@@ -29,6 +29,7 @@ const uint32_t plugin_version = SLURM_VERSION_NUMBER;
 	X(int, job_fini, (job_record_t *), )                                   \
 	X(int, job_resized, (job_record_t *, node_record_t *), )               \
 	X(int, job_expand, (job_record_t *, job_record_t *), )                 \
+	X(int, node_init, (void), )                                            \
 	X(int, reconfigure, (void), )
 
 static struct {
@@ -61,15 +62,13 @@ int init(void)
 	if (!SELECTED_IN_SLURMCTLD(plugin_type))
 		return SLURM_SUCCESS;
 	controller = controller_attach();
-	if (!controller)
-		return SLURM_ERROR;
-	controller->set_allocator(test_by_cons_tres);
-	return SLURM_SUCCESS;
+	return controller ? controller->start(test_by_cons_tres) : SLURM_ERROR;
 }
 
 void fini(void)
 {
-	controller_detach();
+	if (controller)
+		controller->stop();
 	controller = NULL;
 	if (context)
 		plugin_context_destroy(context);
@@ -114,11 +113,18 @@ int select_p_job_expand(job_record_t *from, job_record_t *to)
 	return cons_tres.job_expand(from, to);
 }
 
+int select_p_node_init(void)
+{
+	if (controller)
+		controller->state_loaded();
+	return cons_tres.node_init();
+}
+
 int select_p_reconfigure(void)
 {
 	int rc = cons_tres.reconfigure();
 
 	if (controller)
-		controller->reconfigured();
+		controller->queues_changed();
 	return rc;
 }

@@ -1,0 +1,177 @@
+/* The thread that runs the reviews: each second, and soon after a change. */
+#include <pthread.h>
+#include <signal.h>
+#include <string.h>
+
+#include "plugin/controller/agent.h"
+#include "plugin/controller/clock.h"
+#include "plugin/controller/review.h"
+#include "plugin/controller/settings.h"
+#include "plugin/controller/setup.h"
+#include "plugin/controller/queues.h"
+
+/* A review is followed by a pause this many times as long, up to a second. */
+#define PAUSE_FACTOR 20
+
+static const slurmctld_lock_t locks = {
+	.conf = READ_LOCK,
+	.job = WRITE_LOCK,
+	.node = WRITE_LOCK,
+	.part = READ_LOCK,
+	.fed = READ_LOCK,
+};
+
+static pthread_t thread;
+static bool is_started;
+
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t changed;
+static bool is_woken, must_reload, must_stop;
+
+static void raise_flag(bool *flag)
+{
+	pthread_mutex_lock(&mutex);
+	if (!*flag && is_started)
+		pthread_cond_signal(&changed);
+	*flag = true;
+	pthread_mutex_unlock(&mutex);
+}
+
+static bool lower_flag(bool *flag)
+{
+	bool was_raised;
+
+	pthread_mutex_lock(&mutex);
+	was_raised = *flag;
+	*flag = false;
+	pthread_mutex_unlock(&mutex);
+	return was_raised;
+}
+
+void agent_wake(void)
+{
+	raise_flag(&is_woken);
+}
+
+void agent_reload(void)
+{
+	raise_flag(&must_reload);
+}
+
+/* Not on a backup that stands by, nor before or after slurmctld's main loop. */
+static bool is_in_charge(void)
+{
+	return slurmctld_config.thread_id_save &&
+	       !slurmctld_config.shutdown_time;
+}
+
+/* The file is read with no lock held, so a reconfigure can come in between. */
+static void lock_with_settings(void)
+{
+	sclass_config_t *config = NULL;
+	sclass_error_t err;
+
+	lock_slurmctld(locks);
+	while (lower_flag(&must_reload)) {
+		unlock_slurmctld(locks);
+		sclass_config_destroy(config);
+		config = settings_load(&err);
+		lock_slurmctld(locks);
+	}
+	if (config) {
+		review_forget();
+		queues_set_config(config);
+		queues_rebuild();
+	}
+}
+
+/* Returns for how long it has held the locks. */
+static int64_t work(void)
+{
+	bool has_work = false;
+	int64_t start;
+
+	if (!is_in_charge())
+		return 0;
+	lock_with_settings();
+	start = clock_steady();
+	lower_flag(&is_woken);
+	if (is_in_charge() && setup_is_complete() &&
+	    !slurmctld_config.scheduling_disabled)
+		has_work = review_run();
+	unlock_slurmctld(locks);
+	if (has_work)
+		schedule(false);
+	return clock_steady() - start;
+}
+
+/* False if the thread is to end. */
+static bool rest(int64_t at_least)
+{
+	int64_t now = clock_steady();
+	/* Graces end on the whole seconds of Slurm's clock. */
+	int64_t tick =
+		SECOND - clock_read(CLOCK_REALTIME) % SECOND + 10 * MILLISECOND;
+	bool goes_on;
+
+	pthread_mutex_lock(&mutex);
+	while (!must_stop) {
+		int64_t until =
+			now + MAX(at_least, is_woken || must_reload ? 0 : tick);
+		struct timespec when = { until / SECOND,
+					 until % SECOND * 1000 };
+
+		if (clock_steady() >= until)
+			break;
+		pthread_cond_timedwait(&changed, &mutex, &when);
+	}
+	goes_on = !must_stop;
+	pthread_mutex_unlock(&mutex);
+	return goes_on;
+}
+
+static void *run(void *unused)
+{
+	int64_t pause;
+
+	do {
+		pause = PAUSE_FACTOR * work();
+		pause = pause ? MIN(pause, SECOND) : 50 * MILLISECOND;
+	} while (rest(pause));
+	return unused;
+}
+
+int agent_start(void)
+{
+	pthread_condattr_t attributes;
+	sigset_t all, before;
+	int failure;
+
+	pthread_condattr_init(&attributes);
+	pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
+	pthread_cond_init(&changed, &attributes);
+	pthread_condattr_destroy(&attributes);
+
+	/* Signals are for slurmctld's own threads. */
+	sigfillset(&all);
+	pthread_sigmask(SIG_BLOCK, &all, &before);
+	must_stop = false;
+	failure = pthread_create(&thread, NULL, run, NULL);
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	if (failure) {
+		error("sclass: cannot start a thread: %s", strerror(failure));
+		return SLURM_ERROR;
+	}
+	pthread_setname_np(thread, "sclass");
+	is_started = true;
+	return SLURM_SUCCESS;
+}
+
+void agent_stop(void)
+{
+	if (!is_started)
+		return;
+	raise_flag(&must_stop);
+	pthread_join(thread, NULL);
+	is_started = false;
+}

@@ -1,0 +1,26 @@
+/* Time, finer than Slurm's seconds. */
+#ifndef CONTROLLER_CLOCK_H
+#define CONTROLLER_CLOCK_H
+
+#include <stdint.h>
+#include <time.h>
+
+#define MILLISECOND INT64_C(1000)
+#define SECOND (1000 * MILLISECOND)
+
+/* Microseconds on that clock. */
+static inline int64_t clock_read(clockid_t clock)
+{
+	struct timespec now;
+
+	clock_gettime(clock, &now);
+	return now.tv_sec * SECOND + now.tv_nsec / 1000;
+}
+
+/* For durations and budgets. */
+static inline int64_t clock_steady(void)
+{
+	return clock_read(CLOCK_MONOTONIC);
+}
+
+#endif
