@@ -129,6 +129,8 @@ start_job() {
 @test "adoption: with only some plugins enabled, slurmctld says which is missing and preempts nobody" {
 	have on
 	low=$(start_job --gres=gpu:8 --qos=low)
+	# Or preempt/qos would stop it.
+	sacctmgr -i modify qos high set preempt=
 	for missing in 0 1 2; do
 		log_mark
 		conf_set "${ON[@]}" "${OFF[missing]}"
