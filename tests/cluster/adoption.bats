@@ -10,15 +10,19 @@ OFF=(SelectType=select/cons_tres PreemptType=preempt/qos JobSubmitPlugins=)
 setup_file() {
 	cluster_start --disabled --nodes 'gpu[1-2]' \
 		--partition 'main Nodes=gpu1 Default=YES' --partition 'other Nodes=gpu2'
+	# The tests change the plugins, and other clusters use the installed ones.
+	export OWN_PLUGINS=$SANDBOX/plugins
+	mkdir -m 755 "$OWN_PLUGINS"
+	install_plugins
+	sed -i "/^PluginDir=/s|$SANDBOX_PLUGINS|$OWN_PLUGINS|" "$SLURM_CONF"
 	cp "$SLURM_CONF" "$BATS_FILE_TMPDIR/stock.conf"
-	cp -a "$SANDBOX_PLUGINS" "$BATS_FILE_TMPDIR/plugins"
 }
 
 # As the admin guide does it. Only main becomes a queue.
 configure_on() {
 	conf_set "${ON[@]}"
 	sed -i '/^PartitionName=main/s/Default=YES.*/Default=YES AllowQos=high,medium,low,normal/' "$SLURM_CONF"
-	echo "optional $SANDBOX_PLUGINS/spank_sclass.so" >"$SANDBOX/etc/plugstack.conf"
+	echo "optional $OWN_PLUGINS/spank_sclass.so" >"$SANDBOX/etc/plugstack.conf"
 }
 
 configure_off() {
@@ -42,7 +46,7 @@ have() {
 
 # As a package does it: a new file in the old one's place.
 install_plugins() {
-	cp -a --remove-destination "$BATS_FILE_TMPDIR"/plugins/*.so "$SANDBOX_PLUGINS"
+	cp -a --remove-destination "$SANDBOX_PLUGINS"/*sclass*.so "$OWN_PLUGINS"
 }
 
 # What a job holds, and how often it has been started.
@@ -113,7 +117,7 @@ start_job() {
 	before=$(holding "$running")
 	daemon stop slurmctld
 	install_plugins
-	for plugin in "$SANDBOX_PLUGINS"/{select_cons_tres,preempt,job_submit}_sclass.so; do
+	for plugin in "$OWN_PLUGINS"/{select_cons_tres,preempt,job_submit}_sclass.so; do
 		# The low byte of the version is the maintenance release.
 		at=$(nm -D "$plugin" | awk '$3 == "plugin_version" { print $1 }')
 		printf '\143' | dd "of=$plugin" bs=1 "seek=$((16#$at))" conv=notrunc status=none

@@ -13,9 +13,9 @@ setup_file() {
 		--conf PriorityType=priority/multifactor --conf PriorityWeightFairshare=100000 \
 		--conf TopologyPlugin=topology/tree --conf SlurmctldParameters=enable_configless \
 		--sclass 'Queue=one GPUs=8'
-	sacctmgr -i add account rich fairshare=1000
-	sacctmgr -i add user "$SANDBOX_USER" account=rich
-	wait_until submit --test-only --account=rich
+	sacctmgr -i add account poor fairshare=0
+	sacctmgr -i add user "$SANDBOX_USER" account=poor
+	wait_until submit --test-only --account=poor
 }
 
 teardown() {
@@ -63,16 +63,18 @@ has_higher_priority() {
 @test "adoption: the options work beside another SPANK plugin" {
 	cc -shared -fPIC -I "$(dirname "$(command -v sbatch)")/../include" -o spank_site.so "$SANDBOX/etc/spank_site.c"
 	echo "required $PWD/spank_site.so" >>"$SANDBOX/etc/plugstack.conf"
-	run -0 as_user srun --site-tag=blue --priority-class=low printenv SITE_TAG SLURM_JOB_QOS
+	run -0 as_user srun -Q --site-tag=blue --priority-class=low printenv SITE_TAG SLURM_JOB_QOS
 	assert_equal "$output" $'blue\nlow'
 }
 
 @test "adoption: fair share orders medium jobs, and never high ones (O1, O4)" {
+	# Or the shares would be worked out only in five minutes.
+	daemon restart slurmctld
 	for class in medium high; do
 		blocker=$(submit -p one --gres=gpu:8 --qos=high)
 		wait_state RUNNING "$blocker"
-		poor=$(submit -p one --gres=gpu:8 "--qos=$class")
-		rich=$(submit -p one --gres=gpu:8 "--qos=$class" --account=rich)
+		poor=$(submit -p one --gres=gpu:8 "--qos=$class" --account=poor)
+		rich=$(submit -p one --gres=gpu:8 "--qos=$class" --account=users)
 		wait_until has_higher_priority "$rich" "$poor"
 		if [[ $class == medium ]]; then
 			starts_first "$rich" "$poor" "$blocker"

@@ -69,7 +69,8 @@ put_quota_in_force() {
 	log_has 'sclass.conf:2: GPUs=many: expected a whole number'
 	assert_equal "$(cksum "$SANDBOX/state/job_state")" "$saved"
 	settings 'Queue=main GPUs=4\n'
-	daemon start slurmctld backup
+	daemon start slurmctld
+	daemon start backup
 	assert_state RUNNING "$running"
 	assert_state PENDING "$pending"
 }
