@@ -112,6 +112,22 @@ keep_gpus() {
 	assert_equal "$(held "$id")" 'n1 0 0-2'
 }
 
+@test "T1: of two victims that cost the same, the one that frees a linked pair goes" {
+	local gate paired lone
+	keep_gpus 0 1 4 5 6
+	gate=$(submit --hold)
+	# They start in one pass, the second first. Equal victims would go by newest id.
+	paired=$(submit -w n1 --qos=low --gpus=1 "--dependency=afterany:$gate" --nice=100)
+	lone=$(submit -w n1 --qos=low --gpus=1 "--dependency=afterany:$gate")
+	scancel "$gate"
+	wait_state RUNNING "$paired" "$lone"
+	assert_equal "$(held "$paired"), $(held "$lone")" 'n1 2 2, n1 11 7'
+	id=$(submit -N1 -w n1 --gpus=2)
+	wait_state RUNNING "$id"
+	assert_equal "$(held "$id")" 'n1 2 2-3'
+	assert_state RUNNING "$lone"
+}
+
 @test "T2: cores are beside the GPUs, and are shared out as they are" {
 	gets 'n1 0-2 0' -w n1 --gpus=1 -n3
 	gets 'n1 3,8-11 1,4-7' -w n1 --gpus=5 -c5
@@ -131,7 +147,7 @@ keep_gpus() {
 	sed 's/cons_tres_sclass/cons_tres/' "$SLURM_CONF" >stock.conf
 	SLURM_CONF=stock.conf scontrol create reservation ReservationName=cores \
 		StartTime=now Duration=10 Users=root Nodes=n1 CoreCnt=6
-	reserved=$(scontrol show reservation cores | sed -n 's/.*CoreIDs=//p')
+	reserved=$(SLURM_CONF=stock.conf scontrol show reservation cores | sed -n 's/.*CoreIDs=//p')
 	run held "$(allocate -w n1 --gpus=5 -c3)"
 	scontrol delete ReservationName=cores
 	# Releases differ in the cores that they reserve.
