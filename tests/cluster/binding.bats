@@ -66,7 +66,7 @@ memory_policy() {
 
 @test "T4: a task stays inside its step's cores" {
 	wait_state RUNNING "$(submit -w shown)"
-	run -0 as_user salloc -Q -w shown --gpus=2 srun --overcommit "${FAR[@]}" ./report
+	run -0 as_user salloc -Q -N1 -w shown --gpus=2 srun --overcommit "${FAR[@]}" ./report
 	assert_equal "$(sort <<<"$output" | xargs)" 'gpu0:cpu1 gpu1:cpu1'
 }
 

@@ -117,8 +117,10 @@ keep_gpus() {
 	keep_gpus 0 1 4 5 6
 	gate=$(submit --hold)
 	# They start in one pass, the second first. Equal victims would go by newest id.
-	paired=$(submit -w n1 --qos=low --gpus=1 "--dependency=afterany:$gate" --nice=100)
+	paired=$(submit -w n1 --qos=low --gpus=1 "--dependency=afterany:$gate")
 	lone=$(submit -w n1 --qos=low --gpus=1 "--dependency=afterany:$gate")
+	scontrol update "JobId=$paired" Priority=1
+	scontrol update "JobId=$lone" Priority=2
 	scancel "$gate"
 	wait_state RUNNING "$paired" "$lone"
 	assert_equal "$(held "$paired"), $(held "$lone")" 'n1 2 2, n1 11 7'
@@ -147,14 +149,14 @@ keep_gpus() {
 	sed 's/cons_tres_sclass/cons_tres/' "$SLURM_CONF" >stock.conf
 	SLURM_CONF=stock.conf scontrol create reservation ReservationName=cores \
 		StartTime=now Duration=10 Users=root Nodes=n1 CoreCnt=6
-	reserved=$(SLURM_CONF=stock.conf scontrol show reservation cores | sed -n 's/.*CoreIDs=//p')
 	run held "$(allocate -w n1 --gpus=5 -c3)"
 	scontrol delete ReservationName=cores
-	# Releases differ in the cores that they reserve.
-	case $reserved in
-	0-5) assert_equal "$output" 'n1 6,8-9 0,4-7' ;;
-	*) assert_equal "$reserved: $output" '0-2,8-10: n1 3-4,11 0-4' ;;
-	esac
+	# Slurm reserves cores 0-2 and 8-10; older releases, 0-5.
+	if slurm_at_least 23.11; then
+		assert_equal "$output" 'n1 3-4,11 0-4'
+	else
+		assert_equal "$output" 'n1 6,8-9 0,4-7'
+	fi
 }
 
 @test "T3: a job joins the fullest island where it fits, and spares idle nodes" {
