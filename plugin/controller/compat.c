@@ -43,6 +43,17 @@ bool compat_memory_is_consumed(void)
 #endif
 }
 
+bool compat_shares_span_gpus(void)
+{
+#if SLURM_SINCE(25, 11)
+	return slurm_conf.select_type_param & SELECT_MULTIPLE_SHARING_GRES_PJ;
+#elif SLURM_SINCE(23, 11)
+	return slurm_conf.select_type_param & MULTIPLE_SHARING_GRES_PJ;
+#else
+	return false;
+#endif
+}
+
 bool compat_wants_whole_nodes(const job_record_t *job)
 {
 	if (job->part_ptr && !job->part_ptr->max_share)

@@ -67,6 +67,9 @@ int compat_next_node(bitstr_t *nodes, int from);
 
 bool compat_memory_is_consumed(void);
 
+/* Whether one job's shards on a node may come from several GPUs. */
+bool compat_shares_span_gpus(void);
+
 /* Whether the job asks for nodes that it shares with nobody. */
 bool compat_wants_whole_nodes(const job_record_t *job);
 

@@ -2,6 +2,7 @@
 #include "plugin/controller/confirm.h"
 #include "plugin/controller/census.h"
 #include "plugin/controller/jobs.h"
+#include "plugin/controller/sharing.h"
 #include "plugin/controller/trial.h"
 
 bitstr_t *confirm_nodes(const case_t *at, const sclass_plan_t *plan,
@@ -24,58 +25,6 @@ static void add_if_on(list_t *jobs, job_record_t *leader, bitstr_t *nodes,
 			list_append(jobs, job);
 }
 
-static int is_job(void *item, void *job)
-{
-	return item == job;
-}
-
-/* Notes, or else looks for, the GPUs that a job has shards of. */
-static bool cross_shards(const job_record_t *job, uint64_t *shards, bool note)
-{
-	bool meets = false;
-	int nth = 0;
-
-	FOR_EACH_NODE (index, job->job_resrcs->node_bitmap) {
-		uint64_t gpus = job_shared_gpus(job, nth++);
-
-		meets |= (shards[index] & gpus) != 0;
-		shards[index] |= note ? gpus : 0;
-	}
-	return meets;
-}
-
-static int shares_a_gpu(void *job, void *shards)
-{
-	return cross_shards(job, shards, false);
-}
-
-/* cons_tres takes a GPU for free once the first of its sharers has gone. */
-static void keep_sharers(list_t *gone, bitstr_t *nodes)
-{
-	uint64_t *shards = xcalloc(node_record_count, sizeof(*shards));
-	int count;
-	const runner_t *runners = census_runners(&count);
-
-	for (int i = 0; i < count; i++)
-		FOR_EACH_COMPONENT (job, runners[i].job)
-			if (job_is_active(job) && job_wants_other_gres(job) &&
-			    bit_overlap_any(job->node_bitmap, nodes) &&
-			    !list_find_first(gone, is_job, job))
-				cross_shards(job, shards, true);
-	list_delete_all(gone, shares_a_gpu, shards);
-	xfree(shards);
-}
-
-static bool may_meet_shards(const component_t *component, bitstr_t *nodes)
-{
-	if (!demand_least(&component->demand).of[RESOURCE_GPUS])
-		return false;
-	FOR_EACH_NODE (index, nodes)
-		if (!node_has_like_gpus(node_record_table_ptr[index]))
-			return true;
-	return false;
-}
-
 static bool fits(const case_t *at, const sclass_plan_t *plan, int component,
 		 bitstr_t *nodes)
 {
@@ -89,9 +38,9 @@ static bool fits(const case_t *at, const sclass_plan_t *plan, int component,
 	for (int i = 0; i < at->ledger->candidate_count; i++)
 		if (plan->stops[i])
 			add_if_on(gone, at->ledger->leaders[i], nodes, false);
-	if (may_meet_shards(&at->components[component], nodes))
-		keep_sharers(gone, nodes);
-	does_fit = trial_fits(job_component(at->leader, component),
+	does_fit = sharing_narrow(&at->components[component].demand,
+				  &at->ledger->kinds, gone, nodes) &&
+		   trial_fits(job_component(at->leader, component),
 			      queue_part(at->queue), nodes, gone);
 	FREE_NULL_LIST(gone);
 	return does_fit;

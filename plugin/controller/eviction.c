@@ -68,8 +68,9 @@ static int64_t count_milli_gpus(const job_record_t *job)
 	return milli_gpus;
 }
 
-static int64_t count_work(job_record_t *leader, int64_t restart_cost)
+int64_t eviction_lost_work(job_record_t *leader)
 {
+	int64_t restart_cost = sclass_config_restart_cost(queues_config());
 	time_t now = time(NULL);
 	int64_t work = 0;
 
@@ -83,11 +84,6 @@ static int64_t count_work(job_record_t *leader, int64_t restart_cost)
 	return work;
 }
 
-int64_t eviction_lost_work(job_record_t *leader)
-{
-	return count_work(leader, sclass_config_restart_cost(queues_config()));
-}
-
 static void log_decision(job_record_t *const *victims, int count,
 			 const job_record_t *preemptor, const queue_t *queue)
 {
@@ -97,7 +93,7 @@ static void log_decision(job_record_t *const *victims, int count,
 	for (int i = 0; i < count; i++) {
 		xstrfmtcatat(ids, &end, "%s%u", i ? "," : "",
 			     victims[i]->job_id);
-		work += count_work(victims[i], 0);
+		work += eviction_lost_work(victims[i]);
 	}
 	info("sclass: JobId=%u (%s, %s) preempts JobId=%s: %" PRId64
 	     " GPU-seconds of work lost",
@@ -140,10 +136,12 @@ void eviction_end_graces(void)
 	/* The grace began within its first second, so its last one is owed. */
 	for (int i = 0; i < count; i++) {
 		job_record_t *job = runners[i].job;
+		sclass_facts_t facts;
 
-		if (job_is_leaving(job) && now > job->end_time) {
-			compat_preempt(job, NULL);
-			schedule_job_save();
-		}
+		if (!job_is_leaving(job) || now <= job->end_time)
+			continue;
+		facts = sclass_facts_read(job->admin_comment);
+		compat_preempt(job, find_job_record(facts.preempted_by));
+		schedule_job_save();
 	}
 }

@@ -142,6 +142,13 @@ int64_t node_gpu_count(const node_record_t *node, const char *type)
 	return count;
 }
 
+const gres_node_state_t *node_shared_gres(const node_record_t *node)
+{
+	const gres_node_state_t *state = node_gpus(node);
+
+	return state ? compat_shared_gres(state) : NULL;
+}
+
 bool node_has_like_gpus(const node_record_t *node)
 {
 	const gres_node_state_t *state = node_gpus(node);
@@ -169,19 +176,22 @@ static uint64_t devices_held(const gres_job_state_t *state, int nth)
 		       0;
 }
 
+static int64_t count_held(const gres_job_state_t *state, int nth)
+{
+	if ((uint32_t) nth >= state->node_cnt || !state->gres_cnt_node_alloc ||
+	    state->gres_cnt_node_alloc[nth] >= NO_CONSUME_VAL64)
+		return 0;
+	return (int64_t) state->gres_cnt_node_alloc[nth];
+}
+
 static int add_holding(void *item, void *arg)
 {
 	const gres_state_t *gres = item;
 	const gres_job_state_t *state = gres->gres_data;
 	walk_t *walk = arg;
 
-	if ((uint32_t) walk->nth >= state->node_cnt ||
-	    !state->gres_cnt_node_alloc ||
-	    state->gres_cnt_node_alloc[walk->nth] >= NO_CONSUME_VAL64)
-		return 0;
 	amount_add_gres(&walk->sum.amount, walk->kinds, gres->plugin_id,
-			state->type_id,
-			(int64_t) state->gres_cnt_node_alloc[walk->nth]);
+			state->type_id, count_held(state, walk->nth));
 	if (gres->plugin_id == placement_gpu_id())
 		walk->sum.gpus |= devices_held(state, walk->nth);
 	return 0;
@@ -202,22 +212,26 @@ sclass_holding_t job_holding(const job_record_t *job, int nth,
 	return walk.sum;
 }
 
-static int add_shared(void *item, void *arg)
+static int add_shares(void *item, void *arg)
 {
 	const gres_state_t *gres = item;
+	const gres_job_state_t *state = gres->gres_data;
 	walk_t *walk = arg;
 
-	if (gres_id_shared(gres->config_flags))
-		walk->sum.gpus |= devices_held(gres->gres_data, walk->nth);
+	if (gres_id_shared(gres->config_flags)) {
+		walk->count += count_held(state, walk->nth);
+		walk->sum.gpus |= devices_held(state, walk->nth);
+	}
 	return 0;
 }
 
-uint64_t job_shared_gpus(const job_record_t *job, int nth)
+int64_t job_shares(const job_record_t *job, int nth, uint64_t *gpus)
 {
 	walk_t walk = { .nth = nth };
 
-	walk_gres(job->gres_list_alloc, add_shared, &walk);
-	return walk.sum.gpus;
+	walk_gres(job->gres_list_alloc, add_shares, &walk);
+	*gpus = walk.sum.gpus;
+	return walk.count;
 }
 
 static int add_gpus(void *item, void *arg)

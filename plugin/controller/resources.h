@@ -49,6 +49,9 @@ sclass_amount_t node_capacity(const node_record_t *node, const kinds_t *kinds);
 /* The node's GPUs of a type, or of all types if it is NULL. */
 int64_t node_gpu_count(const node_record_t *node, const char *type);
 
+/* The shards or MPS that its GPUs are cut into, or NULL. */
+const gres_node_state_t *node_shared_gres(const node_record_t *node);
+
 /* Whether any of its GPUs can stand in for any other: no types, no shards. */
 bool node_has_like_gpus(const node_record_t *node);
 
@@ -56,8 +59,8 @@ bool node_has_like_gpus(const node_record_t *node);
 sclass_holding_t job_holding(const job_record_t *job, int nth,
 			     const kinds_t *kinds);
 
-/* The GPUs that it has shards or MPS of there. */
-uint64_t job_shared_gpus(const job_record_t *job, int nth);
+/* The shards or MPS that it has there, and of which GPUs. */
+int64_t job_shares(const job_record_t *job, int nth, uint64_t *gpus);
 
 /* The GPUs of an active job, by type as in node_gpu_count(). */
 int64_t job_gpu_count(const job_record_t *job, const char *type);

@@ -37,13 +37,18 @@ static bool is_stalled(const ticket_t *ticket)
 {
 	const ticket_t *ahead;
 
-	if (ticket->verdict.why == SCLASS_WHY_QUOTA)
+	switch (ticket->verdict.why) {
+	case SCLASS_WHY_QUOTA:
+	case SCLASS_WHY_RESERVATION:
+	case SCLASS_WHY_IMPOSSIBLE:
 		return true;
-	if (ticket->verdict.why != SCLASS_WHY_TURN &&
-	    ticket->verdict.why != SCLASS_WHY_HIGHER_CLASS)
+	case SCLASS_WHY_TURN:
+	case SCLASS_WHY_HIGHER_CLASS:
+		ahead = line_ticket(ticket->verdict.job);
+		return ahead && keeps_few_nodes(ahead);
+	default:
 		return false;
-	ahead = line_ticket(ticket->verdict.job);
-	return ahead && keeps_few_nodes(ahead);
+	}
 }
 
 static rank_t rank_of(const job_queue_rec_t *record)

@@ -87,6 +87,11 @@ assert_holds_nobody_back() {
 	assert_holds_nobody_back "$(job high 8 -t 120)"
 }
 
+# A node that is resumed counts as silent until it has registered again.
+is_idle() {
+	[[ $(sinfo -hN -n "$1" -o %t | sort -u) =~ ^(idle|plnd)-?$ ]]
+}
+
 @test "O1, O3: a job that needs a drained node holds nobody back, until it returns" {
 	use_nodes "$NODE1" "$NODE2"
 	scontrol update NodeName="$NODE2" State=DRAIN Reason=test
@@ -94,6 +99,7 @@ assert_holds_nobody_back() {
 	stuck=$(job high 8 -N2)
 	assert_holds_nobody_back "$stuck"
 	scontrol update NodeName="$NODE2" State=RESUME
+	wait_until is_idle "$NODE2"
 	assert_held_back "$(job high 1 -t 1)"
 }
 

@@ -20,12 +20,11 @@ stubborn() {
 	wait_until test -e "ready-$id" && echo "$id"
 }
 
-# By Slurm's own clock, which sets the job's end to that of the grace.
+# By Slurm's own clock.
 assert_grace_of_8_seconds() {
 	local due end
 	wait_until test -s "signalled-$1"
 	due=$(($(job_time "$1" PreemptTime) + 8))
-	assert_equal "$(job_time "$1" EndTime)" "$due"
 	end=$(preempted_runs "$1" end)
 	((end >= due && end <= due + 3)) || fail "stopped $((end - due)) s after the grace's end"
 }

@@ -68,7 +68,7 @@ start_a_grace() {
 	graced=$(running low 8)
 	preemptor=$(job high 8)
 	wait_until job_time "$graced" PreemptTime
-	due=$(job_time "$graced" EndTime)
+	due=$(($(job_time "$graced" PreemptTime) + 8))
 }
 
 # A grace that ran out while slurmctld was away ends as soon as it is back.
