@@ -73,16 +73,32 @@ static void set_available(bitstr_t *nodes)
 	seen_at = now;
 }
 
+/*
+ * After a restart nodes come back one by one. Until one has failed to answer,
+ * no job that needs it may lose its turn or its claim.
+ */
+static bitstr_t *with_awaited_nodes(bitstr_t *known)
+{
+	bitstr_t *nodes = bit_copy(known);
+
+	for (int i = 0; i < node_record_count; i++) {
+		const node_record_t *node = node_record_table_ptr[i];
+
+		if (node && IS_NODE_UNKNOWN(node) &&
+		    !IS_NODE_NO_RESPOND(node) && !IS_NODE_DRAIN(node) &&
+		    !IS_NODE_FAIL(node))
+			bit_set(nodes, i);
+	}
+	return nodes;
+}
+
 /* During a pass, Slurm also takes out the nodes that it has set aside. */
 void standing_refresh(void)
 {
 	bitstr_t *nodes;
 
-	if (!available) {
-		set_available(bit_copy(up_node_bitmap));
-		return;
-	}
-	nodes = bit_copy(available);
+	nodes = available ? bit_copy(available) :
+			    with_awaited_nodes(up_node_bitmap);
 	bit_and_not(nodes, avail_node_bitmap);
 	FOR_EACH_NODE (index, nodes) {
 		const node_record_t *node = node_record_table_ptr[index];
@@ -108,7 +124,7 @@ void standing_review(void)
 {
 	int64_t now = clock_steady();
 
-	set_available(bit_copy(avail_node_bitmap));
+	set_available(with_awaited_nodes(avail_node_bitmap));
 	xhash_walk(shapes, drop_if_old, &now);
 	epoch++;
 }

@@ -38,7 +38,7 @@ uint64_t standing_new_walk(void);
 uint64_t standing_epoch(void);
 void standing_end_epoch(void);
 
-/* The nodes that are up and not drained. */
+/* The nodes that are not drained, and up or not yet heard of. */
 bitstr_t *standing_available(void);
 
 /* Follows the clock and the nodes, for a scheduler that is in a pass. */
