@@ -1,0 +1,87 @@
+#!/usr/bin/env python3
+"""Times `sclass jobs` beside squeue on a real slurmctld, and counts its RPCs."""
+
+import argparse
+import re
+import signal
+import statistics
+import sys
+import time
+from collections import Counter
+from pathlib import Path
+
+import workload
+from cluster import Cluster, start_cluster
+
+NODES = 64
+CLASSES = ("high", "medium", "low")
+# squeue comes first: the others are given as a ratio to it.
+COMMANDS = ("squeue", "sclass jobs", "sclass jobs --json", "sclass queues")
+
+
+def fill(cluster: Cluster, jobs: int) -> None:
+    """Every GPU is held by a high job, so that all the others stay pending."""
+    for node in range(1, NODES + 1):
+        cluster.allocate(workload.Job("high", workload.GPUS_PER_NODE, node=node))
+    for index in range(jobs - NODES):
+        cluster.batch(workload.pending(CLASSES[index % len(CLASSES)], index))
+    cluster.expect(RUNNING=NODES, PENDING=jobs - NODES)
+
+
+def requests(cluster: Cluster) -> Counter[str]:
+    """What clients have asked of the controller so far, but for sdiag itself."""
+    found = re.findall(r"(REQUEST_\w+_INFO) .*count:(\d+)", cluster.run("sdiag"))
+    return Counter({name: int(n) for name, n in found if "STATS" not in name})
+
+
+def count_rpcs(cluster: Cluster, command: str) -> int:
+    before = requests(cluster)
+    cluster.run(*command.split())
+    return (requests(cluster) - before).total()
+
+
+def time_commands(cluster: Cluster, rounds: int) -> dict[str, float]:
+    """Medians. The commands take turns, so that other load hits them alike."""
+    seconds: dict[str, list[float]] = {command: [] for command in COMMANDS}
+    for _ in range(rounds):
+        for command in COMMANDS:
+            start = time.monotonic()
+            cluster.run(*command.split())
+            seconds[command].append(time.monotonic() - start)
+    return {command: statistics.median(seconds[command]) for command in COMMANDS}
+
+
+def report(cluster: Cluster, jobs: int, rounds: int) -> None:
+    for listing in (("squeue", "-h"), ("sclass", "jobs", "-n")):
+        if len(cluster.run(*listing).splitlines()) != jobs:
+            raise RuntimeError(f"{listing[0]} does not list {jobs} jobs")
+    medians = time_commands(cluster, rounds)
+    print(f"| With {jobs:,} jobs | ms | Against squeue | RPCs |\n|---|--:|--:|--:|")
+    for command, seconds in medians.items():
+        print(
+            f"| `{command}` | {1000 * seconds:.0f}"
+            f" | {seconds / medians['squeue']:.2f} | {count_rpcs(cluster, command)} |"
+        )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter
+    )
+    parser.add_argument("--build", type=Path, required=True, help="the build folder")
+    parser.add_argument("--jobs", type=int, default=10000, help=f"from {NODES}")
+    parser.add_argument("--rounds", type=int, default=21, help="runs of each command")
+    arguments = parser.parse_args()
+    if arguments.jobs < NODES or arguments.rounds < 1:
+        parser.error(f"it takes at least {NODES} jobs and one round")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        with start_cluster(arguments.build, NODES, []) as cluster:
+            fill(cluster, arguments.jobs)
+            report(cluster, arguments.jobs, arguments.rounds)
+    except (RuntimeError, OSError) as error:
+        sys.exit(f"bench: {error}")
+
+
+if __name__ == "__main__":
+    main()
