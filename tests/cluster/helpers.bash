@@ -153,7 +153,7 @@ cancel_all() {
 cancel_remaining() {
 	no_jobs && return 0
 	squeue -ah -t PENDING -o %F | sort -u | xargs -r scancel -Q -t PENDING
-	squeue -ah -t RUNNING,SUSPENDED,CONFIGURING -o %A | xargs -r scancel -Q
+	squeue -ah -t RUNNING,SUSPENDED,CONFIGURING -o %i | xargs -r scancel -Q
 	no_jobs
 }
 

@@ -52,7 +52,7 @@ teardown() {
 	fi
 	daemon pid slurmctld >/dev/null || fail "slurmctld is not running" || return
 	own_jobs -t PENDING -o %F | xargs -r scancel -Q
-	own_jobs -o %A | xargs -r scancel -Q
+	own_jobs -o %i | xargs -r scancel -Q
 }
 
 own_jobs() {
