@@ -111,14 +111,6 @@ static void check_scheduler_type(audit_t *audit, const slurm_conf_t *conf)
 {
 	if (!mentions(conf->schedtype, "builtin"))
 		return;
-	if (COMPAT_BUILTIN_NEVER_SORTS &&
-	    mentions(conf->priority_type, "basic")) {
-		audit_error(
-			audit, "unsorted-queue",
-			"sched/builtin with priority/basic never sorts the queue, so classes do not go first (O3, O4).");
-		audit_fix(audit, FIX_SLURM_CONF,
-			  "PriorityType=priority/multifactor");
-	}
 	audit_advice(
 		audit, "no-backfill",
 		"With sched/builtin, heterogeneous jobs never start and nothing fills the gaps (O5).");
@@ -142,6 +134,8 @@ static void check_parameters(audit_t *audit, const char *key, const char *list)
 		  "exempts jobs from preemption whatever their class (P1)" },
 		{ "sched_interval=-1", true,
 		  "turns off the scheduler that starts a preemptor once its victims have gone (P3)" },
+		{ "bf_interval=-1", false,
+		  "turns off backfill, so heterogeneous jobs never start and nothing fills the gaps (O5)" },
 		{ "reclaim_licenses", false,
 		  "has no effect: a job that lacks licenses preempts nobody (P2)" },
 		{ "youngest_first", false, not_used },

@@ -12,6 +12,10 @@
 #define SPANK_FILE "spank_sclass.so"
 #define MAX_INCLUDE_DEPTH 8
 
+/* Of a version number. Slurm asks only the release of a SPANK plugin. */
+#define SAME_VERSION 0xffffff
+#define SAME_RELEASE 0xffff00
+
 static const char *const controller_plugins[] = {
 	"select_cons_tres_sclass.so",
 	"preempt_sclass.so",
@@ -92,21 +96,19 @@ static uint32_t version_number(const char *text)
 	return number;
 }
 
-static void check_version(audit_t *audit, const char *file)
+/* `path` may be NULL. Only the bits of `mask` have to match. */
+static void check_version(audit_t *audit, const char *path, uint32_t mask)
 {
 	const slurm_conf_t *conf = audit->cluster->conf;
-	char *path = find_plugin(conf->plugindir, file);
 	uint32_t built_for;
 
-	if (!path || !conf->version) {
-		free(path);
+	if (!path || !conf->version)
 		return;
-	}
 	if (!elf_symbol_read(path, "plugin_version", &built_for)) {
 		audit_error(audit, "plugin-version",
 			    "%s cannot be read as a Slurm plugin.", path);
 		audit_fix(audit, FIX_IN_WORDS, "Install sclass again.");
-	} else if (built_for != version_number(conf->version)) {
+	} else if ((built_for ^ version_number(conf->version)) & mask) {
 		audit_error(
 			audit, "plugin-version",
 			"%s was built for Slurm %u.%02u.%u, and the controller is %s.",
@@ -117,17 +119,16 @@ static void check_version(audit_t *audit, const char *file)
 			audit, FIX_IN_WORDS,
 			"Build sclass against the source of the Slurm that is to run, and install it before a daemon restarts.");
 	}
-	free(path);
 }
 
-/* Whether a plugstack.conf, or a file that it includes, names our plugin. */
-static bool stack_has_plugin(const char *folder, const char *pattern, int depth)
+/* Our plugin as a plugstack.conf or its includes name it, or NULL. Free it. */
+static char *find_in_stack(const char *folder, const char *pattern, int depth)
 {
 	char *whole =
 		text_format("%s/%s", *pattern == '/' ? "" : folder, pattern);
 	char *line = NULL;
 	size_t size = 0;
-	bool found = false;
+	char *found = NULL;
 	glob_t paths = { 0 };
 
 	if (depth < MAX_INCLUDE_DEPTH)
@@ -145,9 +146,9 @@ static bool stack_has_plugin(const char *folder, const char *pattern, int depth)
 			const char *path = strtok_r(NULL, " \t\r\n", &rest);
 
 			if (path && !strcmp(verb, "include"))
-				found = stack_has_plugin(here, path, depth + 1);
-			else if (path)
-				found = strstr(path, SPANK_FILE);
+				found = find_in_stack(here, path, depth + 1);
+			else if (path && strstr(path, SPANK_FILE))
+				found = must(strdup(path));
 		}
 		if (file)
 			fclose(file);
@@ -158,15 +159,39 @@ static bool stack_has_plugin(const char *folder, const char *pattern, int depth)
 	return found;
 }
 
+static void check_spank_file(audit_t *audit, const char *stack,
+			     const char *named)
+{
+	char *path =
+		*named == '/' ?
+			must(strdup(named)) :
+			find_plugin(audit->cluster->conf->plugindir, named);
+
+	if (path && !access(path, F_OK)) {
+		check_version(audit, path, SAME_RELEASE);
+	} else {
+		audit_error(audit, "missing-plugin",
+			    "%s names %s, which is not on this host.", stack,
+			    named);
+		audit_fix(audit, FIX_IN_WORDS,
+			  "Correct the path, or install sclass on this host.");
+	}
+	free(path);
+}
+
 static void check_spank(audit_t *audit)
 {
 	const cluster_t *cluster = audit->cluster;
 	const char *stack = cluster->conf->plugstack ?
 				    cluster->conf->plugstack :
 				    "plugstack.conf";
+	char *named = find_in_stack(cluster->folder, stack, 0);
 
-	if (stack_has_plugin(cluster->folder, stack, 0))
+	if (named) {
+		check_spank_file(audit, stack, named);
+		free(named);
 		return;
+	}
 	audit_advice(
 		audit, "no-spank",
 		"%s does not load " SPANK_FILE
@@ -180,7 +205,12 @@ static void check_spank(audit_t *audit)
 void audit_plugins(audit_t *audit)
 {
 	audit_plugin_folder(audit);
-	for (size_t i = 0; i < COUNT_OF(controller_plugins); i++)
-		check_version(audit, controller_plugins[i]);
+	for (size_t i = 0; i < COUNT_OF(controller_plugins); i++) {
+		char *path = find_plugin(audit->cluster->conf->plugindir,
+					 controller_plugins[i]);
+
+		check_version(audit, path, SAME_VERSION);
+		free(path);
+	}
 	check_spank(audit);
 }

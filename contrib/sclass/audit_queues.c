@@ -12,11 +12,6 @@ static const slurmdb_qos_rec_t *find_qos(const audit_t *audit, const char *name)
 				   NULL;
 }
 
-static bool frees_gpus(uint16_t mode)
-{
-	return mode == PREEMPT_MODE_REQUEUE || mode == PREEMPT_MODE_CANCEL;
-}
-
 static const char *mode_name(uint16_t mode)
 {
 	return mode == PREEMPT_MODE_OFF ? "OFF" : "SUSPEND";
@@ -28,7 +23,7 @@ static void check_preempt_mode(audit_t *audit, const queue_t *queue)
 	bool only_high = queue->policy.classes == 1U << SCLASS_HIGH;
 
 	/* A mode that it merely inherits is reported for the cluster. */
-	if (frees_gpus(mode) || only_high ||
+	if (preempt_mode_frees_gpus(mode) || only_high ||
 	    mode == cluster_preempt_mode(audit->cluster, NULL, NULL))
 		return;
 	audit_error(
@@ -124,7 +119,7 @@ static void check_allowed_qos(audit_t *audit, const queue_t *queue)
 				queue->name, name);
 			audit_fix(
 				audit, FIX_IN_WORDS,
-				"Take it out of AllowQos, or name it on a Class= line of sclass.conf.");
+				"Take it out of AllowQos once its jobs are gone, or name it on a Class= line of sclass.conf.");
 		}
 		free(name);
 	}
@@ -224,7 +219,7 @@ static bool check_class_qos(audit_t *audit, sclass_class_t class,
 
 	uint16_t mode = cluster_preempt_mode(audit->cluster, NULL, qos);
 
-	if (class != SCLASS_HIGH && !frees_gpus(mode) &&
+	if (class != SCLASS_HIGH && !preempt_mode_frees_gpus(mode) &&
 	    mode != cluster_preempt_mode(audit->cluster, NULL, NULL)) {
 		audit_error(
 			audit, "qos-preempt-mode",

@@ -7,6 +7,8 @@
 #include "contrib/sclass/table.h"
 #include "contrib/sclass/text.h"
 
+#define INDENT "        "
+
 enum {
 	SEVERITY,
 	NAME,
@@ -23,18 +25,16 @@ static const column_t columns[] = {
 
 static void print_for_people(const finding_t *finding)
 {
-	const char *indent = "        ";
-	char *fix = text_format("%s %s",
-				finding->fix_kind == FIX_SLURM_CONF ?
-					"Fix, in slurm.conf:" :
-					"Fix:",
-				finding->fix);
+	bool is_error = finding->severity == FINDING_ERROR;
 
-	output_paragraph(finding->severity == FINDING_ERROR ? "error:  " :
-							      "advice: ",
-			 indent, finding->problem);
-	output_paragraph(indent, indent, fix);
-	free(fix);
+	output_paragraph(is_error ? "error:  " : "advice: ", INDENT,
+			 finding->problem);
+	if (finding->fix_kind == FIX_IN_WORDS)
+		output_paragraph(INDENT "Fix: ", INDENT, finding->fix);
+	else if (finding->fix_kind == FIX_SLURM_CONF)
+		output_line(INDENT "Fix, in slurm.conf: ", finding->fix);
+	else
+		output_line(INDENT "Fix: ", finding->fix);
 }
 
 static void add_row(table_t *table, const finding_t *finding)

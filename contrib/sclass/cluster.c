@@ -191,6 +191,11 @@ uint32_t queue_grace_time(const queue_t *queue, const slurmdb_qos_rec_t *qos)
 	return queue ? queue->partition->grace_time : 0;
 }
 
+bool preempt_mode_frees_gpus(uint16_t mode)
+{
+	return mode & (PREEMPT_MODE_REQUEUE | PREEMPT_MODE_CANCEL);
+}
+
 bool node_ranges_overlap(const int32_t *a, const int32_t *b)
 {
 	while (a && b && *a >= 0 && *b >= 0) {

@@ -67,6 +67,9 @@ uint16_t cluster_preempt_mode(const cluster_t *cluster, const queue_t *queue,
 			      const slurmdb_qos_rec_t *qos);
 uint32_t queue_grace_time(const queue_t *queue, const slurmdb_qos_rec_t *qos);
 
+/* Jobs of any other mode are never victims. */
+bool preempt_mode_frees_gpus(uint16_t mode);
+
 /* Slurm gives nodes as pairs of first and last index, ended by -1. */
 bool node_ranges_overlap(const int32_t *a, const int32_t *b);
 

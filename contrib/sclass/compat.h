@@ -46,9 +46,6 @@ enum {
 	COMPAT_ENFORCE_NO_STEPS = 1 << 6,
 };
 
-/* Whether sched/builtin with priority/basic takes jobs as they came. */
-#define COMPAT_BUILTIN_NEVER_SORTS (!SLURM_SINCE(24, 11))
-
 /* The options of preemption moved to a key of their own. */
 #if SLURM_SINCE(23, 2)
 #define COMPAT_SIGNAL_SETTING "PreemptParameters=send_user_signal"

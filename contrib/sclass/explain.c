@@ -96,8 +96,8 @@ static void explain_exposure(const scene_t *scene, const job_t *job,
 	bool from_elsewhere = false;
 	unsigned classes = preempting_classes(scene, job, &from_elsewhere);
 
-	if (!classes || cluster_preempt_mode(scene->cluster, job->queue, qos) ==
-				PREEMPT_MODE_OFF) {
+	if (!classes || !preempt_mode_frees_gpus(cluster_preempt_mode(
+				scene->cluster, job->queue, qos))) {
 		text_append(&out->exposure, "No job can preempt it.");
 		return;
 	}
@@ -210,4 +210,5 @@ void explanation_destroy(explanation_t *explanation)
 	free(explanation->exposure);
 	free(explanation->preemptors);
 	free(explanation->advice);
+	free(explanation->command);
 }

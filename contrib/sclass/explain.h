@@ -18,13 +18,14 @@ typedef struct {
 	char *exposure; /* what could preempt it, and what would follow */
 	char *preemptors; /* those classes, with commas */
 	char *advice;
+	char *command; /* that does what the advice says */
 } explanation_t;
 
 /* `id` is what to call the job. */
 explanation_t explain(const scene_t *scene, const job_t *job, const char *id);
 void explanation_destroy(explanation_t *explanation);
 
-/* Appends to `situation`, from its verb on, and sets `advice`. */
+/* Appends to `situation`, from its verb on, and sets `advice` and `command`. */
 void explain_pending(const scene_t *scene, const job_t *job,
 		     explanation_t *out);
 

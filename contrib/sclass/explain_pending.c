@@ -1,5 +1,4 @@
-/* The controller's verdict on a pending job, in words, and what its user can
- * do. */
+/* The controller's verdict on a pending job in words, and what to do. */
 #include <inttypes.h>
 #include <string.h>
 
@@ -20,6 +19,21 @@ static void add_slurm_detail(const job_t *job, explanation_t *out)
 	text_append(&out->situation, ".");
 }
 
+static void advise(explanation_t *out, const char *advice, const char *format,
+		   ...) SCLASS_PRINTF(3);
+
+/* The format is that of the command. */
+static void advise(explanation_t *out, const char *advice, const char *format,
+		   ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	out->advice = must(strdup(advice));
+	out->command = text_format_list(format, args);
+	va_end(args);
+}
+
 /* The best class of its queue, if that is above its own. */
 static void advise_class(const scene_t *scene, const job_t *job,
 			 explanation_t *out, const char *or_else)
@@ -29,11 +43,9 @@ static void advise_class(const scene_t *scene, const job_t *job,
 	     class --) {
 		if (!sclass_queue_lists(&job->queue->policy, class))
 			continue;
-		text_append(
-			&out->advice,
-			"If it is urgent and you may use that class: scontrol update job %u qos=%s",
-			job->place.job_id,
-			sclass_config_qos(scene->cluster->config, class, 0));
+		advise(out, "If it is urgent, and you may, raise its class:",
+		       "scontrol update job %u qos=%s", job->place.job_id,
+		       sclass_config_qos(scene->cluster->config, class, 0));
 		return;
 	}
 	text_append(&out->advice, "%s", or_else);
@@ -42,7 +54,11 @@ static void advise_class(const scene_t *scene, const job_t *job,
 static void explain_quota(const scene_t *scene, const job_t *job,
 			  explanation_t *out)
 {
-	const sclass_quota_t *quota = cluster_quota(scene->cluster, job->queue);
+	/* The verdict does not say which of several queues it is about. */
+	const sclass_quota_t *quota =
+		text_list_next(job->info->partition) ?
+			NULL :
+			cluster_quota(scene->cluster, job->queue);
 
 	text_append(&out->situation, " for its queue's quota");
 	for (int i = 0; quota && i < quota->count; i++) {
@@ -100,7 +116,7 @@ static void explain_waiting(const scene_t *scene, const job_t *job,
 	case SCLASS_WHY_RESOURCES:
 		text_append(
 			&out->situation,
-			" for resources: there is no room for it, and it cannot make room by preempting.");
+			" for resources: there is no room for it, and preempting would not make enough.");
 		advise_class(
 			scene, job, out,
 			"It starts when enough running jobs have ended. A smaller job may fit sooner.");
@@ -116,9 +132,8 @@ static void explain_waiting(const scene_t *scene, const job_t *job,
 			&out->situation,
 			" behind %s, which has waited longer: high jobs start strictly in order.",
 			other);
-		text_append(&out->advice,
-			    "To see what that job waits for: sclass why %u",
-			    job->verdict.job);
+		advise(out, "To see what that job waits for:", "sclass why %u",
+		       job->verdict.job);
 		break;
 	case SCLASS_WHY_HIGHER_CLASS:
 		text_append(
@@ -132,9 +147,9 @@ static void explain_waiting(const scene_t *scene, const job_t *job,
 		text_append(&out->situation, "; Slurm's reason is %s.",
 			    slurm_detail(job));
 		if (job->place.class)
-			text_append(
-				&out->advice,
-				"The controller has given no verdict on it yet; ask again in a moment.");
+			advise(out,
+			       "The controller has given no verdict on it yet. If that lasts, check the set-up:",
+			       "sclass check");
 	}
 	free(other);
 }
@@ -143,14 +158,11 @@ static void explain_hold(const job_t *job, explanation_t *out)
 {
 	text_append(&out->situation, " is held");
 	add_slurm_detail(job, out);
-	if (job->info->state_reason == WAIT_HELD_USER)
-		text_append(&out->advice, "To let it wait: scontrol release %u",
-			    job->place.job_id);
-	else
-		text_append(
-			&out->advice,
-			"Ask an administrator if this is refused: scontrol release %u",
-			job->place.job_id);
+	advise(out,
+	       job->info->state_reason == WAIT_HELD_USER ?
+		       "To release it:" :
+		       "To release it, which may take an administrator:",
+	       "scontrol release %u", job->place.job_id);
 }
 
 static void explain_begin_time(const job_t *job, explanation_t *out)
@@ -161,10 +173,9 @@ static void explain_begin_time(const job_t *job, explanation_t *out)
 		    info->restart_cnt ? " was requeued, and" : "",
 		    text_time(info->eligible_time).text);
 	if (!info->restart_cnt)
-		text_append(
-			&out->advice,
-			"To drop the delay: scontrol update job %u starttime=now",
-			job->place.job_id);
+		advise(out, "To drop the delay:",
+		       "scontrol update job %u starttime=now",
+		       job->place.job_id);
 }
 
 static void explain_dependency(const job_t *job, explanation_t *out)
@@ -176,34 +187,52 @@ static void explain_dependency(const job_t *job, explanation_t *out)
 			    "can never be met" :
 			    "is not met",
 		    dependency ? dependency : slurm_detail(job));
-	text_append(&out->advice,
-		    "To drop it: scontrol update job %u dependency=",
-		    job->place.job_id);
+	advise(out, "To drop it:", "scontrol update job %u dependency=",
+	       job->place.job_id);
 }
 
 static void explain_plainly(const job_t *job, explanation_t *out)
 {
 	static const struct {
-		const char *situation, *advice;
+		const char *situation, *advice, *command;
 	} texts[] = {
-		[SCLASS_WHY_LICENSES] = { "lacks licenses",
-					  "To see who has them: scontrol show licenses" },
-		[SCLASS_WHY_BURST_BUFFER] = { "lacks its burst buffer",
-					      "To see the buffers: scontrol show burst" },
-		[SCLASS_WHY_THROTTLE] = { "is at its array's limit of running tasks",
-					  "To raise the limit, set ArrayTaskThrottle with scontrol update." },
-		[SCLASS_WHY_LIMIT] = { "is at a limit of its user, account or QOS",
-				       "To see the limits: sacctmgr show assoc, and sacctmgr show qos" },
-		[SCLASS_WHY_RESERVATION] = { "is kept from its nodes by a reservation, or its own has not begun",
-					     "To see the reservations: scontrol show reservation" },
-		[SCLASS_WHY_IMPOSSIBLE] = { "could not run even if its queue were empty",
-					    "Ask for less, or use another queue; sinfo -R lists the nodes that are down." },
+		[SCLASS_WHY_LICENSES] = {
+			"lacks licenses",
+			"To see how many are in use:",
+			"scontrol show licenses",
+		},
+		[SCLASS_WHY_BURST_BUFFER] = {
+			"lacks its burst buffer",
+			"To see the buffers:",
+			"scontrol show burst",
+		},
+		[SCLASS_WHY_THROTTLE] = {
+			"is at its array's limit of running tasks",
+			"To raise the limit, set ArrayTaskThrottle with scontrol update.",
+		},
+		[SCLASS_WHY_LIMIT] = {
+			"is at a limit of its user, account or QOS",
+			"To see the limits and how much of them is used:",
+			"scontrol show assoc_mgr",
+		},
+		[SCLASS_WHY_RESERVATION] = {
+			"is kept from its nodes by a reservation, or its own has not begun",
+			"To see the reservations:",
+			"scontrol show reservation",
+		},
+		[SCLASS_WHY_IMPOSSIBLE] = {
+			"could not run even if its queue were empty",
+			"Ask for less, or use another queue. To see which nodes are down or reserved:",
+			"sinfo",
+		},
 	};
 	sclass_why_t why = job->verdict.why;
 
 	text_append(&out->situation, " %s", texts[why].situation);
 	add_slurm_detail(job, out);
-	text_append(&out->advice, "%s", texts[why].advice);
+	out->advice = must(strdup(texts[why].advice));
+	if (texts[why].command)
+		out->command = must(strdup(texts[why].command));
 }
 
 void explain_pending(const scene_t *scene, const job_t *job, explanation_t *out)

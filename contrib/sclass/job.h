@@ -18,8 +18,7 @@ typedef enum {
 typedef struct {
 	const slurm_job_info_t *info;
 	phase_t phase;
-	const queue_t
-		*queue; /* the first of several; NULL if it is not known */
+	const queue_t *queue; /* the first of several; NULL if unknown */
 	int64_t gpus; /* of each task */
 	int64_t tasks;
 	sclass_place_t place;

@@ -32,6 +32,14 @@ static bool ran_in(const slurmdb_job_rec_t *run, const ledger_query_t *query)
 	       (run->end > query->start || run->start >= query->start);
 }
 
+/* A run that ends just as the window opens has no other window to count in. */
+static bool was_preempted_in(const slurmdb_job_rec_t *run,
+			     const ledger_query_t *query)
+{
+	return (run->state & JOB_STATE_BASE) == JOB_PREEMPTED &&
+	       run->end >= query->start && run->end < query->end;
+}
+
 static entry_t entry_of(const cluster_t *cluster,
 			const accounting_t *accounting,
 			const ledger_query_t *query,
@@ -46,15 +54,14 @@ static entry_t entry_of(const cluster_t *cluster,
 		.class = cluster_job_class(
 			cluster, run->partition,
 			accounting_qos_name(accounting, run->qosid)),
-		.runs = !is_follower,
+		.runs = !is_follower && ran_in(run, query),
 		.longest_wait = -1,
 	};
 
 	entry.keys[BY_CLASS] = sclass_class_name(entry.class);
 	if (is_follower)
 		return entry;
-	entry.preemptions = (run->state & JOB_STATE_BASE) == JOB_PREEMPTED &&
-			    run->end < query->end;
+	entry.preemptions = was_preempted_in(run, query);
 	if (run->start >= query->start && run->eligible > 0 &&
 	    run->eligible <= run->start)
 		entry.longest_wait = run->start - run->eligible;
@@ -199,7 +206,7 @@ ledger_t ledger_sum(const cluster_t *cluster, accounting_t *accounting,
 	for (slurmdb_job_rec_t **run =
 		     accounting_runs(accounting, query->start - 1, query->end);
 	     *run; run++) {
-		if (!ran_in(*run, query))
+		if (!ran_in(*run, query) && !was_preempted_in(*run, query))
 			continue;
 
 		entry_t entry = entry_of(cluster, accounting, query, *run);

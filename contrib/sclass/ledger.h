@@ -1,5 +1,4 @@
-/* Runs from the accounting, summed by queue, class, user, account or GPU type.
- */
+/* Runs from the accounting, summed by queue, class, user and the like. */
 #ifndef SCLASS_LEDGER_H
 #define SCLASS_LEDGER_H
 
@@ -26,8 +25,7 @@ typedef struct {
 	sclass_class_t class;
 	int64_t runs, gpu_seconds;
 	int64_t preemptions; /* within the window */
-	int64_t preempted_gpu_seconds; /* of runs that were preempted, whenever
-					*/
+	int64_t preempted_gpu_seconds; /* also if preempted after the window */
 
 	/* Of the runs that started within the window; -1 if none did. */
 	int64_t mean_wait, median_wait, longest_wait;

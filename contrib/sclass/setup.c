@@ -8,6 +8,7 @@
 
 #include "contrib/sclass/api.h"
 #include "contrib/sclass/audit.h"
+#include "contrib/sclass/table.h"
 #include "contrib/sclass/text.h"
 
 #define MAX_WORDS 16
@@ -16,14 +17,6 @@ enum {
 	OPTION_APPLY = 256,
 	OPTION_OFFLINE,
 };
-
-static void print_line(const char *text)
-{
-	char *harmless = text_harmless(text);
-
-	puts(harmless);
-	free(harmless);
-}
 
 /* What runs is what was shown, word for word and without a shell. */
 static status_t execute(const char *command)
@@ -73,7 +66,7 @@ static status_t show_accounting(const audit_t *audit, bool apply)
 				STATUS_FAILED,
 				"a name needs quotes; do this by hand: %s",
 				finding->fix);
-		print_line(finding->fix);
+		output_line("", finding->fix);
 		if (apply)
 			status = execute(finding->fix);
 	}
@@ -95,7 +88,7 @@ static void suggest_queues(const cluster_t *cluster)
 				    sclass_config_qos(config, SCLASS_MEDIUM, 0),
 				    sclass_config_qos(config, SCLASS_LOW, 0));
 
-		print_line(line);
+		output_line("", line);
 		free(line);
 	}
 }
@@ -109,7 +102,7 @@ static void show_slurm_conf(const audit_t *audit)
 			continue;
 		if (!shown++)
 			puts("\n# Set these in slurm.conf on every host, then restart the daemons:");
-		print_line(audit->findings[i].fix);
+		output_line("", audit->findings[i].fix);
 	}
 	if (audit->cluster->partitions && !cluster_has_classes(audit->cluster))
 		suggest_queues(audit->cluster);

@@ -45,9 +45,14 @@ bool output_has_colour(void)
 static void add_column(table_t *table, const char *name, int flags)
 {
 	int layout = (flags & COLUMN_NUMBER ? SCOLS_FL_RIGHT : 0) |
-		     (flags & COLUMN_SHRINKS ? SCOLS_FL_TRUNC : 0);
+		     (flags & (COLUMN_SHRINKS | COLUMN_SHRINKS_FIRST) ?
+			      SCOLS_FL_TRUNC :
+			      0);
+	/* Columns with a share of the width are cut down to it before others.
+	 */
+	double share = flags & COLUMN_SHRINKS_FIRST ? 0.1 : 0;
 	struct libscols_column *column =
-		must(scols_table_new_column(table->rows, name, 0, layout));
+		must(scols_table_new_column(table->rows, name, share, layout));
 
 	if (flags & COLUMN_NUMBER)
 		scols_column_set_json_type(column, SCOLS_JSON_NUMBER);
@@ -232,5 +237,13 @@ void output_paragraph(const char *first_indent, const char *indent,
 		gap = " ";
 	}
 	putchar('\n');
+	free(harmless);
+}
+
+void output_line(const char *indent, const char *text)
+{
+	char *harmless = text_harmless(text);
+
+	printf("%s%s\n", indent, harmless);
 	free(harmless);
 }

@@ -43,7 +43,8 @@ bool output_has_colour(void);
 
 enum {
 	COLUMN_NUMBER = 1 << 0, /* right-aligned, and a number in JSON */
-	COLUMN_SHRINKS = 1 << 1, /* cut first on a narrow terminal */
+	COLUMN_SHRINKS = 1 << 1, /* may be cut on a narrow terminal */
+	COLUMN_SHRINKS_FIRST = 1 << 2,
 };
 
 typedef struct {
@@ -80,5 +81,8 @@ void table_finish(table_t *table);
 /* Text for people, broken at spaces to fit a terminal. */
 void output_paragraph(const char *first_indent, const char *indent,
 		      const char *text);
+
+/* The same on one line, so that it can be pasted. */
+void output_line(const char *indent, const char *text);
 
 #endif

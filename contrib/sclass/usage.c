@@ -14,12 +14,13 @@ static const char *const grouping_names[BY_COUNT] = {
 	"queue", "class", "user", "account", "gpu-type",
 };
 
+/* Never cut, or two rows could look alike. */
 static const column_t key_columns[BY_COUNT] = {
-	[BY_QUEUE] = { "QUEUE", "queue", COLUMN_SHRINKS },
+	[BY_QUEUE] = { "QUEUE", "queue", 0 },
 	[BY_CLASS] = { "CLASS", "class", 0 },
-	[BY_USER] = { "USER", "user", COLUMN_SHRINKS },
-	[BY_ACCOUNT] = { "ACCOUNT", "account", COLUMN_SHRINKS },
-	[BY_GPU_TYPE] = { "GPU-TYPE", "gpu_type", COLUMN_SHRINKS },
+	[BY_USER] = { "USER", "user", 0 },
+	[BY_ACCOUNT] = { "ACCOUNT", "account", 0 },
+	[BY_GPU_TYPE] = { "GPU-TYPE", "gpu_type", 0 },
 };
 
 /* These follow the keys. */

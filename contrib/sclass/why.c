@@ -25,6 +25,7 @@ enum {
 	PREEMPTIBLE_BY,
 	EXPLANATION,
 	ADVICE,
+	COMMAND,
 };
 
 static const column_t columns[] = {
@@ -42,6 +43,7 @@ static const column_t columns[] = {
 	[PREEMPTIBLE_BY] = { NULL, "preemptible_by", 0 },
 	[EXPLANATION] = { NULL, "explanation", 0 },
 	[ADVICE] = { NULL, "advice", 0 },
+	[COMMAND] = { NULL, "command", 0 },
 };
 
 typedef struct {
@@ -88,6 +90,7 @@ static void add_row(answer_t *answer, const job_t *job, const char *id,
 	table_text(table, PREEMPTIBLE_BY, words->preemptors);
 	table_text(table, EXPLANATION, words->situation);
 	table_text(table, ADVICE, words->advice);
+	table_text(table, COMMAND, words->command);
 }
 
 static void answer_for(answer_t *answer, const job_t *job)
@@ -120,6 +123,8 @@ static void answer_for(answer_t *answer, const job_t *job)
 		output_paragraph("", "", words.situation);
 		if (words.advice)
 			output_paragraph("", "", words.advice);
+		if (words.command)
+			output_line("  ", words.command);
 	} else {
 		add_row(answer, job, id, &words);
 	}

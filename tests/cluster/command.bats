@@ -11,7 +11,14 @@ setup_file() {
 		--partition 'shared Nodes=gpu[1-3] AllowQos=shared-medium,shared-low' \
 		--partition 'shared-cluster Nodes=ALL AllowQos=shared-cluster' \
 		--partition 'plain Nodes=gpu2 Hidden=YES' \
-		--sclass 'Queue=research GPUs=6'
+		--sclass 'Queue=research GPUs=6' \
+		--conf Licenses=solver --conf AccountingStorageEnforce=qos,limits
+}
+
+follow_advice() {
+	local command
+	read -ra command < <(ask '.[0].command' why "$1")
+	as_user "${command[@]}"
 }
 
 @test "queues counts GPUs by class, lent, unavailable and free, node by node" {
@@ -76,15 +83,15 @@ setup_file() {
 	wait_reason "$high" victims "$victim"
 	wait_reason "$victim" grace "$high"
 	assert_contains "$(as_user sclass why "$high")" "has preempted job $victim" 'whose grace ends in'
-	assert_equal "$(ask '.[0].until' why "$high")" "$(date -d "$(job_field "$victim" EndTime)" +%s)"
+	assert_equal "$(ask '.[0].until' why "$high")" $(($(SLURM_TIME_FORMAT=%s job_field "$victim" PreemptTime) + 600))
 
 	scancel "$victim"
 	wait_state RUNNING "$high"
 	assert_contains "$(as_user sclass why "$high")" 'No job can preempt it'
 }
 
-@test "P4, A3: why and metrics tell who was preempted, and what became of it" {
-	requeued=$(submit -p shared -w gpu1 --gres=gpu:4)
+@test "O4, P4, A3: why and metrics tell who was preempted, and jobs puts it first" {
+	requeued=$(submit -p shared -w gpu1 --gres=gpu:4 --nice=1000)
 	ended=$(submit -w gpu1 --gres=gpu:4 --qos=low --no-requeue)
 	wait_state RUNNING "$requeued" "$ended"
 	answers high,medium,low,shared-medium '.[0].preemptible_by' why "$requeued"
@@ -101,6 +108,49 @@ setup_file() {
 	has_metric 'sclass_used_gpus{queue="main",class="high"} 8'
 	has_metric 'sclass_pending_jobs{queue="shared",class="shared-low"} 1'
 	has_metric 'sclass_quota_gpus{queue="research"} 6'
+
+	rival=$(submit -p shared -w gpu1 --gres=gpu:8)
+	scontrol update "JobId=$requeued" StartTime=now
+	wait_until answers "$requeued resources $rival resources" '.[] | .job, .reason' jobs -p shared
+	scancel "$high"
+	wait_state RUNNING "$requeued"
+	assert_state PENDING "$rival"
+}
+
+@test "O3: why tells a job how to raise its class, and it then runs as jobs said" {
+	running=$(submit -w gpu1 --gres=gpu:6 --qos=high)
+	wait_state RUNNING "$running"
+	large=$(submit -w gpu1 --gres=gpu:8)
+	small=$(submit -w gpu1 --gres=gpu:2 --comment priority_class=low)
+	wait_reason "$small" higher-class "$large"
+	assert_stays_pending "$small"
+	follow_advice "$small"
+	wait_state RUNNING "$small"
+	wait_until answers "$running null $small null $large resources" '.[] | .job, .reason' jobs
+}
+
+@test "a high job that why says is not waiting holds nobody back" {
+	sacctmgr -i modify qos high set MaxTRESPerUser=gres/gpu=4
+	holder=$(submit --qos=high --gres=gpu:3 --licenses=solver)
+	wait_state RUNNING "$holder"
+	scontrol create reservation ReservationName=later "Users=$SANDBOX_USER" \
+		StartTime=now+1hour Duration=60 Nodes=gpu3
+	stopped=(
+		"$(submit --qos=high --licenses=solver)"
+		"$(submit --qos=high --gres=gpu:2)"
+		"$(submit --qos=high --nodes=3)"
+		"$(submit --qos=high -p research --reservation=later --time=5)"
+	)
+	run wait_until answers 'null licenses limit impossible reservation' '.[].reason' jobs
+	said=$(for job in "${stopped[@]}"; do as_user sclass why "$job"; done)
+	last=$(submit --qos=high --gres=gpu:1)
+	wait_state RUNNING "$last"
+	assert_state PENDING "${stopped[@]}"
+	scancel "${stopped[@]}"
+	scontrol delete ReservationName=later
+	sacctmgr -i modify qos high set MaxTRESPerUser=gres/gpu=-1
+	((status == 0)) || fail "$output"
+	assert_contains "$said" 'lacks licenses' 'is at a limit' 'even if its queue were empty' 'reservation'
 }
 
 @test "why tells jobs that are not waiting what stops them, and its advice works" {
@@ -113,8 +163,7 @@ setup_file() {
 	answers '0 3' '.[0] | .waiting_jobs, .pending_jobs' queues -p main
 
 	for job in "$dependent" "$deferred" "$held"; do
-		read -ra command < <(ask '.[0].advice | sub(".*: "; "")' why "$job")
-		as_user "${command[@]}"
+		follow_advice "$job"
 	done
 	wait_state RUNNING "$held" "$dependent" "$deferred"
 }
@@ -174,6 +223,7 @@ setup_file() {
 		width=$(on_terminal "NO_COLOR=1 sclass $command" | wc -L)
 		((width > 20 && width <= 80)) || fail "$command is $width wide"
 	done
+	assert_contains "$(on_terminal 'NO_COLOR=1 sclass jobs')" 'shared-cluster shared-cluster'
 	[[ $(on_terminal 'sclass jobs') == *$'\e['* ]]
 	[[ $(on_terminal 'NO_COLOR=1 sclass jobs')$(on_terminal 'sclass jobs --json')$(sclass jobs) != *$'\e'* ]]
 }

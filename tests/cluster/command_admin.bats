@@ -75,6 +75,10 @@ has_run() {
 		done
 	done
 	answers 'high 0 low 1 shared-low 1' '.[] | .class, .preemptions' usage -S now-1hour --by class
+	# Windows that meet where a run was preempted count it once.
+	edge=$(sacct -nDXP -j "$low" -o End | head -n 1)
+	answers 0 'map(.preemptions) | add' usage -S now-1hour -E "$edge" --by class
+	answers 1 '.[] | select(.class == "low").preemptions' usage -S "$edge" --by class
 	answers 'a100 2 untyped 2' '.[] | .gpu_type, .runs' usage -S now-1hour --by gpu-type
 	IFS='|' read -r eligible start < <(SLURM_TIME_FORMAT=%s sacct -nXP -j "$high" -o Eligible,Start)
 	answers $((start - eligible)) '.[0].max_wait_seconds' usage -S now-1hour --by class
@@ -135,12 +139,24 @@ has_run() {
 	missing=$(sclass check) || true
 	head -c 1000 "$plugin.kept" >"$plugin"
 	damaged=$(sclass check) || true
-	echo 'const unsigned plugin_version = 0x150809;' | cc -shared -xc -o "$plugin" -
+	echo 'const unsigned plugin_version = 0x150809;' | cc -shared -xc -o "$BATS_TEST_TMPDIR/foreign.so" -
+	cp "$BATS_TEST_TMPDIR/foreign.so" "$plugin"
 	foreign=$(sclass check) || true
 	mv "$plugin.kept" "$plugin"
 	assert_contains "$missing" 'error:  No folder of PluginDir holds preempt_sclass.so'
 	assert_contains "$damaged" 'cannot be read as a Slurm plugin'
 	assert_contains "$foreign" 'was built for Slurm 21.08.9'
+
+	stack=$SANDBOX/etc/plugstack.conf
+	mv "$stack" "$stack.kept"
+	echo "include $BATS_TEST_TMPDIR/*.conf" >"$stack"
+	printf 'optional %s/spank_sclass.so\r\n' "$BATS_TEST_TMPDIR" >"$BATS_TEST_TMPDIR/sclass.conf"
+	missing=$(sclass check) || true
+	mv "$BATS_TEST_TMPDIR/foreign.so" "$BATS_TEST_TMPDIR/spank_sclass.so"
+	foreign=$(sclass check) || true
+	mv "$stack.kept" "$stack"
+	assert_contains "$missing" 'spank_sclass.so, which is not on this host'
+	assert_contains "$foreign" 'spank_sclass.so was built for Slurm 21.08.9'
 }
 
 @test "the lines that setup prints turn a stock cluster into one that passes check" {
@@ -154,12 +170,11 @@ has_run() {
 }
 
 @test "check finds the cluster's settings that defeat a rule" {
-	restart_with JobRequeue=0 SchedulerType=sched/builtin PriorityType=priority/basic \
+	restart_with JobRequeue=0 SchedulerType=sched/builtin \
 		SchedulerParameters=assoc_limit_stop,preempt_youngest_first PreemptMode=REQUEUE,GANG \
 		AccountingStorageEnforce=qos,nojobs PlugStackConfig="$SANDBOX/none"
 	expected=(error:no-requeue advice:no-backfill error:scheduler-parameter advice:scheduler-parameter
 		error:preempt-mode error:jobs-not-stored advice:no-spank)
-	slurm_at_least 24.11 || expected+=(error:unsorted-queue)
 	finds "${expected[@]}"
 }
 
@@ -175,25 +190,6 @@ has_run() {
 		advice:quota-gpu-type error:qos-preempt-mode
 	sacctmgr -i modify qos low set PreemptMode=cluster
 	((status == 0)) || fail "$output"
-}
-
-@test "PrivateData hides other users' jobs, and the free GPUs stay right" {
-	needs_root
-	restart_with PrivateData=jobs
-	other=(--gres=gpu:a100:3 --qos=high --job-name=secret)
-	running=$(SUBMIT_AS=$SANDBOX_OTHER_USER submit "${other[@]}")
-	wait_state RUNNING "$running"
-	ahead=$(SUBMIT_AS=$SANDBOX_OTHER_USER submit "${other[@]}")
-	mine=$(submit --gres=gpu:1 --qos=high)
-	wait_reason "$mine" turn "$ahead"
-	answers "$mine" '.[].job' jobs
-	answers '0 3 5' '.[0] | .used, .other, .free' queues -p main
-	assert_contains "$(as_user sclass why "$mine")" "behind job $ahead, which"
-	fails_with 4 'that you may see' as_user sclass why "$ahead"
-
-	restart_with PrivateData=jobs,nodes,partitions
-	answers "$mine high" '.[] | .job, .class' jobs
-	fails_with 1 PrivateData as_user sclass queues
 }
 
 @test "a slurmdbd or controller that is down gives one line and status 3" {
@@ -215,4 +211,23 @@ has_run() {
 	fails_with 3 sclass.conf:1 as_user sclass check
 	rm "$SANDBOX/etc/sclass.conf"
 	daemon start slurmctld
+}
+
+@test "PrivateData hides other users' jobs, and the free GPUs stay right" {
+	needs_root
+	restart_with PrivateData=jobs
+	other=(--gres=gpu:a100:3 --qos=high --job-name=secret)
+	running=$(SUBMIT_AS=$SANDBOX_OTHER_USER submit "${other[@]}")
+	wait_state RUNNING "$running"
+	ahead=$(SUBMIT_AS=$SANDBOX_OTHER_USER submit "${other[@]}")
+	mine=$(submit --gres=gpu:1 --qos=high)
+	wait_reason "$mine" turn "$ahead"
+	answers "$mine" '.[].job' jobs
+	answers '0 3 5' '.[0] | .used, .other, .free' queues -p main
+	assert_contains "$(as_user sclass why "$mine")" "behind job $ahead, which"
+	fails_with 4 'that you may see' as_user sclass why "$ahead"
+
+	restart_with PrivateData=jobs,nodes,partitions
+	answers "$mine high" '.[] | .job, .class' jobs
+	fails_with 1 PrivateData as_user sclass queues
 }
