@@ -4,6 +4,7 @@
 #include "plugin/controller/confirm.h"
 #include "plugin/controller/jobs.h"
 #include "plugin/controller/placement.h"
+#include "plugin/controller/standing.h"
 
 void plan_destroy(plan_t *plan)
 {
@@ -116,7 +117,9 @@ static plan_t *search(const wish_t *wish, case_t *at, ledger_t *ledger,
 		if (need.by_limit[i])
 			problem.over_quota[i] =
 				MAX(need.by_limit[i] - at->room.by_limit[i], 0);
-	problem.confirm = confirm_plan;
+	/* Only a claim that is made again gets here while nodes are awaited. */
+	problem.confirm =
+		standing_awaits_any(wish->nodes) ? NULL : confirm_plan;
 	problem.link_score = link_score;
 	problem.arg = at;
 	if ((count = sclass_victims_find(&problem, &found)) < 0)

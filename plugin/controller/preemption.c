@@ -69,7 +69,8 @@ static plan_t *plan_in(const seat_t *seat)
 	plan_t *plan = NULL;
 	shape_t *shape;
 
-	if (!standing_is_waiting(seat, &shape))
+	if (!standing_is_waiting(seat, &shape) ||
+	    standing_awaits_any(shape->outline->usable))
 		return NULL;
 	wish.outline = shape->outline;
 	if (!turn_nodes(seat, shape->outline, &wish.nodes).why) {

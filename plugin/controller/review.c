@@ -34,6 +34,7 @@ void review_forget(void)
 	claims_clear();
 	spare_forget(NULL);
 	census_reset();
+	standing_expect_nodes();
 }
 
 bool review_knows_claims(void)
@@ -71,20 +72,14 @@ static void leave_to_slurm(review_t *review, seat_t *seat, const plan_t *plan)
 	launch_if_unsorted(plan->seat);
 }
 
-/* P2: not for a node that has yet to answer after a restart. */
-static bool may_claim(const review_t *review, bitstr_t *nodes)
-{
-	return bit_super_set(nodes, avail_node_bitmap) &&
-	       !bit_overlap_any(nodes, review->spoken_for);
-}
-
 /* Returns whether it has made a claim. */
 static bool consider(review_t *review, seat_t *seat, bool is_head)
 {
 	plan_t *plan = preemption_plan(seat->ticket, NULL);
 	bool has_room = plan && !plan->victim_count && !plan->takes_over;
 	bool claims =
-		plan && !has_room && may_claim(review, plan->footprint.nodes);
+		plan && !has_room &&
+		!bit_overlap_any(plan->footprint.nodes, review->spoken_for);
 
 	seat->ticket->is_reviewed = true;
 	if (has_room && is_head)

@@ -9,9 +9,12 @@
 #define OUTLINE_LIFE (10 * SECOND)
 #define OBSTACLE_LIFE SECOND
 
+/* Seconds that nodes have to register, once slurmctld has loaded its state. */
+#define REGISTRATION_WAIT 120
+
 static xhash_t *shapes;
-static bitstr_t *available;
-static time_t made_at, seen_at;
+static bitstr_t *available, *awaited;
+static time_t made_at, seen_at, loaded_at;
 static uint64_t epoch = 1, walks;
 
 uint64_t standing_epoch(void)
@@ -55,6 +58,11 @@ void standing_clear(void)
 	epoch++;
 }
 
+void standing_expect_nodes(void)
+{
+	loaded_at = time(NULL);
+}
+
 /* Takes `nodes` over. */
 static void set_available(bitstr_t *nodes)
 {
@@ -73,23 +81,33 @@ static void set_available(bitstr_t *nodes)
 	seen_at = now;
 }
 
-/*
- * After a restart nodes come back one by one. Until one has failed to answer,
- * no job that needs it may lose its turn or its claim.
- */
+static bool is_awaited(const node_record_t *node)
+{
+	return node && !node->slurmd_start_time && !IS_NODE_NO_RESPOND(node) &&
+	       !IS_NODE_DOWN(node) && !IS_NODE_FUTURE(node) &&
+	       !IS_NODE_DRAIN(node) && !IS_NODE_FAIL(node) &&
+	       !IS_NODE_CLOUD(node) && !IS_NODE_POWERED_DOWN(node) &&
+	       !IS_NODE_POWERING_DOWN(node) && !IS_NODE_POWERING_UP(node);
+}
+
+/* No job that needs such a node may lose its turn or its claim meanwhile. */
 static bitstr_t *with_awaited_nodes(bitstr_t *known)
 {
+	bool is_early = time(NULL) - loaded_at < REGISTRATION_WAIT;
 	bitstr_t *nodes = bit_copy(known);
 
-	for (int i = 0; i < node_record_count; i++) {
-		const node_record_t *node = node_record_table_ptr[i];
-
-		if (node && IS_NODE_UNKNOWN(node) &&
-		    !IS_NODE_NO_RESPOND(node) && !IS_NODE_DRAIN(node) &&
-		    !IS_NODE_FAIL(node))
-			bit_set(nodes, i);
-	}
+	FREE_NULL_BITMAP(awaited);
+	awaited = bit_alloc(node_record_count);
+	for (int i = 0; is_early && i < node_record_count; i++)
+		if (is_awaited(node_record_table_ptr[i]))
+			bit_set(awaited, i);
+	bit_or(nodes, awaited);
 	return nodes;
+}
+
+bool standing_awaits_any(bitstr_t *nodes)
+{
+	return bit_overlap_any(nodes, awaited);
 }
 
 /* During a pass, Slurm also takes out the nodes that it has set aside. */

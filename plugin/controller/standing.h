@@ -38,8 +38,15 @@ uint64_t standing_new_walk(void);
 uint64_t standing_epoch(void);
 void standing_end_epoch(void);
 
-/* The nodes that are not drained, and up or not yet heard of. */
+/* The nodes that take jobs, and those that are awaited. */
 bitstr_t *standing_available(void);
+
+/*
+ * After a restart nodes register one by one. Until one has, or has failed to
+ * answer, it is awaited: cons_tres cannot yet say what would fit there.
+ */
+void standing_expect_nodes(void);
+bool standing_awaits_any(bitstr_t *nodes);
 
 /* Follows the clock and the nodes, for a scheduler that is in a pass. */
 void standing_refresh(void);

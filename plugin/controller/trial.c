@@ -70,20 +70,16 @@ static void put_back(bitstr_t *nodes, bitstr_t *saved)
 	FREE_NULL_BITMAP(saved);
 }
 
-/* Slurm would offer no completing or unregistered node, nor an exclusive job's.
- */
+/* Slurm offers neither completing nodes nor those of exclusive jobs. */
 static int select_on_all(job_record_t *job, bitstr_t *nodes)
 {
-	bitstr_t *available = bit_copy(avail_node_bitmap);
 	bitstr_t *completing = bit_copy(cg_node_bitmap);
 	bitstr_t *shared = bit_copy(share_node_bitmap);
 	int rc;
 
-	bit_or(avail_node_bitmap, nodes);
 	bit_clear_all(cg_node_bitmap);
 	bit_or(share_node_bitmap, nodes);
 	rc = compat_select_nodes(job, true);
-	put_back(avail_node_bitmap, available);
 	put_back(cg_node_bitmap, completing);
 	put_back(share_node_bitmap, shared);
 	return rc;

@@ -63,6 +63,7 @@ show_cluster() {
 	local ids
 	touch "${BATS_TEST_TMPDIR:-$BATS_FILE_TMPDIR}/shown"
 	own_jobs -t all -O 'JobArrayID:8,Partition:10,QOS:15,StateCompact:4,NodeList:8,tres-per-node:14,Reason:18,system_comment:45,admin_comment:' || true
+	sinfo -hN -n "$NODE1,$NODE2" -o '%N %T %E' | sort -u || true
 	ids=$(own_jobs -t all -o %A | paste -sd'|')
 	controller_log | grep -aE "error|fatal|(JobId=|\()($ids)\b" | tail -n 30 | cut -c -200
 }
