@@ -71,6 +71,10 @@ static bool has_turn(const entry_t *entry)
 	/* Backfill should set nothing else aside for it. */
 	if (entry->claim && test->mode == SELECT_MODE_WILL_RUN)
 		keep_to_claim(entry);
+	/* Only srun and salloc are tried as they are submitted. */
+	if (seat && !seat->ticket->counted && !test->job->batch_flag &&
+	    test->mode == SELECT_MODE_RUN_NOW)
+		turn_narrow_newcomer(seat, test->nodes);
 	return !seat || (!turn_narrow(seat, test->nodes).why &&
 			 leaves_room_for_claims(test->job));
 }

@@ -10,6 +10,10 @@
 
 #define IMPOSSIBLE_LIFE (10 * SECOND)
 
+/* A longer search that finds nothing is not made again for 50 times as long. */
+#define LONG_SEARCH (25 * MILLISECOND)
+#define REST_FACTOR 50
+
 /* It may stop more jobs only where it could also have stopped the holders. */
 static plan_t *plan_takeover(wish_t wish)
 {
@@ -62,6 +66,22 @@ static bool is_within_limits(job_record_t *leader, const plan_t *plan,
 	return is_within;
 }
 
+static plan_t *search(const wish_t *wish, shape_t *shape)
+{
+	int64_t start = clock_read(CLOCK_THREAD_CPUTIME_ID), cost;
+	plan_t *plan;
+
+	if (clock_steady() < shape->rests_until)
+		return NULL;
+	plan = plan_find(wish);
+	if (!plan || plan->victim_count)
+		plan = plan_cheaper(plan, plan_takeover(*wish));
+	cost = clock_read(CLOCK_THREAD_CPUTIME_ID) - start;
+	if (!plan && cost > LONG_SEARCH)
+		shape->rests_until = clock_steady() + REST_FACTOR * cost;
+	return plan;
+}
+
 static plan_t *plan_in(const seat_t *seat)
 {
 	job_record_t *leader = find_job_record(seat->ticket->job_id);
@@ -74,9 +94,7 @@ static plan_t *plan_in(const seat_t *seat)
 		return NULL;
 	wish.outline = shape->outline;
 	if (!turn_nodes(seat, shape->outline, &wish.nodes).why) {
-		plan = plan_find(&wish);
-		if (!plan || plan->victim_count)
-			plan = plan_cheaper(plan, plan_takeover(wish));
+		plan = search(&wish, shape);
 		if (!plan && turn_is_head(seat))
 			confirm_possible(leader, seat->lane->queue, shape);
 	}

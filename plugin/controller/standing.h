@@ -18,6 +18,7 @@ typedef struct {
 	sclass_why_t obstacle; /* licenses, a limit, its reservation */
 	outline_t *outline; /* set for every job that was found waiting */
 	uint64_t walk; /* the last one that has dealt with this shape */
+	int64_t rests_until; /* after a search that was long and in vain */
 	uint64_t failed_in; /* the last review that had no victims for it */
 } shape_t;
 

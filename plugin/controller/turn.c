@@ -176,6 +176,21 @@ sclass_verdict_t turn_narrow(const seat_t *seat, bitstr_t *nodes)
 	return verdict;
 }
 
+void turn_narrow_newcomer(const seat_t *seat, bitstr_t *nodes)
+{
+	for (int i = 0; i < line_lane_count(); i++) {
+		lane_t *lane = line_lane(i);
+
+		if (xstrcmp(lane->reservation, seat->lane->reservation))
+			continue;
+		for (sclass_class_t class = SCLASS_HIGH;
+		     class > seat->ticket->place.class; class --)
+			if (lane->rows[class].count)
+				bit_and_not(nodes,
+					    row_wants(lane, class)->wanted);
+	}
+}
+
 sclass_verdict_t turn_nodes(const seat_t *seat, const outline_t *outline,
 			    bitstr_t **nodes)
 {

@@ -17,7 +17,13 @@ bool turn_is_head(const seat_t *seat);
  */
 sclass_verdict_t turn_narrow(const seat_t *seat, bitstr_t *nodes);
 
-/* The same for the nodes that a waiting job could use. Free `*nodes`. */
+/*
+ * O6 for a start at submission, which no sort has preceded: takes out the nodes
+ * that a higher class of any queue waits for. Backfill may yet grant them.
+ */
+void turn_narrow_newcomer(const seat_t *seat, bitstr_t *nodes);
+
+/* turn_narrow() for the nodes that a waiting job could use. Free `*nodes`. */
 sclass_verdict_t turn_nodes(const seat_t *seat, const outline_t *outline,
 			    bitstr_t **nodes);
 

@@ -153,3 +153,13 @@ assert_steers() {
 	running low 8 -p "$OTHER" -t 600
 	assert_state PENDING "$behind"
 }
+
+@test "O6: srun does not take at submission what a higher class of another queue waits for" {
+	blocker=$(running high 4 -t 60)
+	waiting=$(job high 8 -t 60)
+	scontrol update job "$waiting" Priority=1
+	run ! as_user srun --immediate=3 -p "$OTHER" --qos=low --gres=gpu:4 -t 600 true
+	run ! as_user srun --immediate=3 -p "$SHARED" --qos=shared-medium --gres=gpu:4 -t 600 true
+	scancel "$waiting"
+	as_user srun -p "$OTHER" --qos=low --gres=gpu:4 -t 600 true
+}

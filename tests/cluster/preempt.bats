@@ -7,6 +7,8 @@ setup_file() {
 	own_queues_start --conf "$LONG_REQUEUE_DELAY" --conf Licenses=scarce:1 \
 		--conf AccountingStorageEnforce=qos,limits \
 		--sclass 'Class=low QOS=low,exempt,briefly-exempt'
+	sacctmgr -i add account one-at-a-time
+	sacctmgr -i add user "$SANDBOX_USER" account=one-at-a-time MaxJobs=1
 	sacctmgr -i add qos exempt PreemptExemptTime=01:00:00
 	sacctmgr -i add qos briefly-exempt PreemptExemptTime=00:00:05
 	sacctmgr -i modify cluster sandbox set qos+=exempt,briefly-exempt
@@ -181,4 +183,20 @@ setup_file() {
 	array=$(running low 2 --array=0-3)
 	mapfile -t tasks < <(own_jobs -j "$array" -o %A)
 	assert_preempts_some "$(job high 2)" 1 "${tasks[@]}"
+}
+
+has_victim() {
+	[[ $(victims) ]]
+}
+
+@test "P2: of two jobs that one limit has room for, only one preempts" {
+	set_queue "$BASE" GraceTime=600
+	fill low 4 4
+	first=$(job medium 4 -A one-at-a-time)
+	wait_until has_victim
+	victim=$(victims)
+	second=$(job medium 4 -A one-at-a-time)
+	assert_held_back "$first" "$second"
+	scancel "$victim"
+	assert_preempts "$first" "$victim"
 }

@@ -195,3 +195,46 @@ wait_past_slurms_patience() {
 	assert_held_back "$rival" "$het"
 	assert_next "$victim" "$het" "$rival"
 }
+
+@test "P3, O6: others may have what the preemptor does not need of its node" {
+	set_queue "$BASE" GraceTime=600
+	victim=$(running low 1 --mem=50000)
+	preemptor=$(job high 4 --mem=20000)
+	wait_victims "$victim"
+	running high 4 -p "$OTHER" --mem=1000
+	assert_held_back "$(job high 1 -p "$OTHER" --mem=1000 -t 1)"
+	scancel "$victim"
+	assert_preempts "$preemptor" "$victim"
+}
+
+@test "P3: an array's tasks wait out their victims' graces side by side" {
+	set_queue "$BASE" GraceTime=600
+	fill low 2 2 2 2
+	array=$(job medium 2 --array=0-9%3)
+	wait_until victim_count_is 3
+	wait_both_schedulers
+	victim_count_is 3
+	victims | xargs scancel
+	wait_state RUNNING "${array}_0" "${array}_1" "${array}_2"
+	victim_count_is 3
+}
+
+victim_count_is() {
+	(($(victims | wc -w) == $1))
+}
+
+@test "P3: a claim outlasts a change of the queues" {
+	start_grace high
+	set_queue "$OTHER" MaxTime=1000
+	assert_held_back "$(job high 4 -p "$OTHER" -t 1)"
+	scancel "$victim"
+	assert_preempts "$preemptor" "$victim"
+}
+
+@test "P3: a preemptor that is made smaller needs no further victim" {
+	start_grace high
+	as_user scontrol update job "$preemptor" Gres=gpu:6
+	wait_both_schedulers
+	scancel "$victim"
+	assert_preempts "$preemptor" "$victim"
+}

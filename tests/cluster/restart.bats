@@ -105,6 +105,24 @@ assert_all_survives() {
 	assert_all_survives daemon restart slurmctld
 }
 
+@test "P2, P3: a node that is late after a restart costs no claim and no second victim" {
+	make_a_claim
+	daemon stop slurmctld
+	kill -STOP "$(daemon pid n2)"
+	daemon start slurmctld
+	wait_until is_heard_of n3
+	wait_scheduler
+	kill -CONT "$(daemon pid n2)"
+	wait_until is_heard_of n2
+	wait_both_schedulers
+	assert_victims "$slow"
+	assert_the_claim_is_kept
+}
+
+is_heard_of() {
+	[[ $(scontrol show node "$1") != *SlurmdStartTime=None* ]]
+}
+
 set_quota() {
 	echo "Queue=capped GPUs=$1" >"$SANDBOX/etc/sclass.conf"
 	reconfigure

@@ -122,3 +122,26 @@ setup_file() {
 		[[ $output != *Preempts* ]] || fail "for $gpus GPUs: $output"
 	done
 }
+
+@test "V4: sbatch --test-only names the cheapest victim of all the job's queues" {
+	set_queue "$OTHER" "Nodes=$NODE2"
+	running low 8
+	running high 6 -p "$OTHER"
+	victim=$(running low 2 -p "$OTHER")
+	run -0 as_user sbatch --test-only -p "$BASE,$OTHER" --qos=high --gres=gpu:2 --wrap true
+	assert_equal "${output##*Preempts: }" "$victim"
+	assert_preempts "$(job high 2 -p "$BASE,$OTHER")" "$victim"
+}
+
+@test "P2: a job in two queues takes the idle GPUs of one, and preempts in neither" {
+	set_queue "$OTHER" "Nodes=$NODE2"
+	running low 8
+	assert_preempts "$(job high 8 -p "$BASE,$OTHER")"
+}
+
+@test "V1: a suspended job is no victim" {
+	suspended=$(running low 4)
+	scontrol suspend "$suspended"
+	victim=$(running medium 4)
+	assert_preempts "$(job high 4)" "$victim"
+}
