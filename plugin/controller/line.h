@@ -20,6 +20,11 @@ typedef struct {
 	lane_t *lane;
 	time_t fits_since; /* 0 unless it had room at the last review */
 	time_t nudge_at; /* when to ask Slurm's scheduler again, while it has */
+
+	/* What sort.c has found out, and in which sort. */
+	uint64_t ranked_in;
+	int tier;
+	bool is_head;
 } seat_t;
 
 struct ticket {

@@ -8,13 +8,14 @@
 #include "plugin/controller/arrivals.h"
 #include "plugin/controller/census.h"
 #include "plugin/controller/claims.h"
+#include "plugin/controller/jobs.h"
 #include "plugin/controller/turn.h"
 
 enum {
 	TIER_CLAIM, /* what it waited for is free */
 	TIER_RESERVATION, /* Slurm, too, puts these first */
 	TIER_PLAIN,
-	TIER_STALLED, /* it will be refused, and must keep no nodes */
+	TIER_STALLED, /* it cannot start, and must keep no nodes */
 };
 
 typedef struct {
@@ -23,61 +24,83 @@ typedef struct {
 	bool is_head; /* the high job whose turn it is */
 } rank_t;
 
-/* Such a job, when it fails, does not take its whole partition along. */
+static bool awaits_victims(const ticket_t *ticket)
+{
+	const claim_t *claim = claims_find(ticket->job_id);
+
+	return claim && !claim_is_ripe(claim);
+}
+
+/* Such a job does not keep its whole partition from other queues. */
 static bool keeps_few_nodes(const ticket_t *ticket)
 {
 	const job_record_t *job = find_job_record(ticket->job_id);
 
 	return ticket->verdict.why == SCLASS_WHY_QUOTA ||
+	       awaits_victims(ticket) ||
 	       (job && job->details && job->details->req_nodes);
 }
 
 /* By the last review, since nothing may change during a sort. */
-static bool is_stalled(const ticket_t *ticket)
+static int tier_of(const seat_t *seat)
 {
+	const sclass_verdict_t *verdict = &seat->ticket->verdict;
 	const ticket_t *ahead;
+	const claim_t *claim;
 
-	switch (ticket->verdict.why) {
+	switch (verdict->why) {
+	case SCLASS_WHY_VICTIMS:
+		if (!(claim = claims_find(seat->ticket->job_id)))
+			return TIER_PLAIN;
+		return claim_seat(claim) == seat && claim_is_ripe(claim) ?
+			       TIER_CLAIM :
+			       TIER_STALLED;
 	case SCLASS_WHY_QUOTA:
 	case SCLASS_WHY_RESERVATION:
 	case SCLASS_WHY_IMPOSSIBLE:
-		return true;
+		return TIER_STALLED;
 	case SCLASS_WHY_TURN:
 	case SCLASS_WHY_HIGHER_CLASS:
-		ahead = line_ticket(ticket->verdict.job);
-		return ahead && keeps_few_nodes(ahead);
+		ahead = line_ticket(verdict->job);
+		return ahead && keeps_few_nodes(ahead) ? TIER_STALLED :
+							 TIER_PLAIN;
 	default:
-		return false;
+		return TIER_PLAIN;
 	}
 }
 
-static rank_t rank_of(const job_queue_rec_t *record)
+/* No hook says that a sort begins, but Slurm counts the passes that have ended.
+ */
+static uint64_t sort_number(void)
+{
+	return hash_number(
+		hash_number(standing_epoch(),
+			    slurmctld_diag_stats.schedule_cycle_counter),
+		slurmctld_diag_stats.bf_cycle_counter);
+}
+
+static rank_t rank_of(const job_queue_rec_t *record, uint64_t sort)
 {
 	const job_record_t *job = record->job_ptr;
 	ticket_t *ticket =
 		line_ticket(job->het_job_id ? job->het_job_id : job->job_id);
-	rank_t rank = { .tier = job->resv_id || record->resv_ptr ?
-					TIER_RESERVATION :
-					TIER_PLAIN };
-	const claim_t *claim;
-	const seat_t *seat;
+	seat_t *seat = ticket && !job->part_ptr_list ? ticket->seats : NULL;
+	rank_t rank = { .tier = TIER_PLAIN };
 
-	if (!ticket)
-		return rank;
-	seat = job->part_ptr_list ?
-		       line_seat(ticket, queue_find(record->part_ptr)) :
-		       &ticket->seats[0];
-	if (!seat)
-		return rank;
-	if (!job->het_job_id)
-		arrivals_notice(ticket);
-	rank.place = ticket->place;
-	rank.is_head = rank.place.class == SCLASS_HIGH && turn_is_head(seat);
-	if (ticket->verdict.why == SCLASS_WHY_VICTIMS &&
-	    (claim = claims_find(ticket->job_id)) && claim_is_ripe(claim))
-		rank.tier = claim_seat(claim) == seat ? TIER_CLAIM : rank.tier;
-	else if (is_stalled(ticket))
-		rank.tier = TIER_STALLED;
+	if (ticket && !seat)
+		seat = line_seat(ticket, queue_find(record->part_ptr));
+	if (seat && seat->ranked_in != sort) {
+		seat->ranked_in = sort;
+		seat->tier = tier_of(seat);
+		seat->is_head = ticket->place.class == SCLASS_HIGH &&
+				turn_is_head(seat);
+		if (!job->het_job_id)
+			arrivals_notice(ticket);
+	}
+	if (seat)
+		rank = (rank_t){ seat->tier, ticket->place, seat->is_head };
+	if (rank.tier == TIER_PLAIN && (job->resv_id || record->resv_ptr))
+		rank.tier = TIER_RESERVATION;
 	return rank;
 }
 
@@ -86,8 +109,8 @@ bool sort_goes_before(const job_queue_rec_t *a, const job_queue_rec_t *b)
 	rank_t x, y;
 
 	census_catch_up();
-	x = rank_of(a);
-	y = rank_of(b);
+	x = rank_of(a, sort_number());
+	y = rank_of(b, sort_number());
 	if (x.tier != y.tier)
 		return x.tier < y.tier;
 	/* O6: among the heads of several queues, Slurm's priority decides. */
