@@ -150,6 +150,9 @@ class Cluster:
         self._emulator.send_signal(signal.SIGHUP)
         self._read(self._emulator)
 
+    def set_partition(self, state: str) -> None:
+        self.run("scontrol", "update", "PartitionName=main", f"State={state}")
+
     def allocate(self, job: Job) -> int:
         return int(self._ask(f"allocate {job.request()}"))
 
@@ -223,7 +226,6 @@ class Cluster:
             "perf",
             "record",
             "-q",
-            "-N",
             "-F",
             "2000",
             "--call-graph=dwarf,16384",

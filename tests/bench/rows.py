@@ -66,6 +66,8 @@ class Scene:
         """Stops the schedulers, with this many jobs of each class pending."""
         self.anchor()
         self.cluster.schedule(STOPPED)
+        # Slurm tests no submission to a partition that is down, which saves minutes.
+        self.cluster.set_partition("DOWN")
         for qos in ("low", "medium", "high"):
             ids = self._pending.setdefault(qos, [])
             wanted = self.scaled(counts.get(qos, 0))
@@ -73,6 +75,7 @@ class Scene:
                 self.cluster.end(ids.pop())
             while len(ids) < wanted:
                 ids.append(self.cluster.batch(workload.pending(qos, len(ids))))
+        self.cluster.set_partition("UP")
         self.expect_blocked()
 
     def expect_blocked(self) -> None:
