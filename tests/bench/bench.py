@@ -97,7 +97,7 @@ def measure_costs(
     arguments: argparse.Namespace, nodes: int, variant: str
 ) -> Iterator[Sample]:
     # One decision of stock Slurm outlasts the default of 10 s.
-    options = ["--conf=MessageTimeout=100"]
+    options = ["--conf=MessageTimeout=600"]
     if variant == "stock":
         options.append("--stock")
     with start_cluster(arguments.build, nodes, options) as cluster:

@@ -150,8 +150,8 @@ class Cluster:
         self._emulator.send_signal(signal.SIGHUP)
         self._read(self._emulator)
 
-    def set_partition(self, state: str) -> None:
-        self.run("scontrol", "update", "PartitionName=main", f"State={state}")
+    def set_partition(self, nodes: int) -> None:
+        self.run("scontrol", "update", "PartitionName=main", f"Nodes=n[1-{nodes}]")
 
     def allocate(self, job: Job) -> int:
         return int(self._ask(f"allocate {job.request()}"))

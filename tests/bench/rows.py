@@ -14,7 +14,7 @@ from workload import GPUS_PER_NODE, Job
 DEFAULTS = ""
 STOPPED = "defer,sched_interval=-1,bf_interval=-1"
 MAIN_ONLY = "batch_sched_delay=0,sched_interval=86400,bf_interval=-1"
-BACKFILL_ONLY = "defer,sched_interval=-1,bf_interval=1,bf_max_time=10"
+BACKFILL_ONLY = "defer,sched_interval=-1,bf_interval=1,bf_max_time=20,bf_continue"
 
 SQUEUE_SECONDS = 45  # long enough for a default backfill cycle to begin
 
@@ -66,8 +66,8 @@ class Scene:
         """Stops the schedulers, with this many jobs of each class pending."""
         self.anchor()
         self.cluster.schedule(STOPPED)
-        # Slurm tests no submission to a partition that is down, which saves minutes.
-        self.cluster.set_partition("DOWN")
+        # Slurm tests each submission on every node, so fewer save minutes.
+        self.cluster.set_partition(nodes=workload.MAX_PENDING_NODES)
         for qos in ("low", "medium", "high"):
             ids = self._pending.setdefault(qos, [])
             wanted = self.scaled(counts.get(qos, 0))
@@ -75,7 +75,7 @@ class Scene:
                 self.cluster.end(ids.pop())
             while len(ids) < wanted:
                 ids.append(self.cluster.batch(workload.pending(qos, len(ids))))
-        self.cluster.set_partition("UP")
+        self.cluster.set_partition(nodes=self.cluster.nodes)
         self.expect_blocked()
 
     def expect_blocked(self) -> None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 GPUS_PER_NODE = 8
 CPUS_PER_GPU = 4
 MB_PER_GPU = 8000
+MAX_PENDING_NODES = 4
 DAY = 24 * 60
 
 
@@ -61,4 +62,4 @@ def pending(qos: str, index: int) -> Job:
     minutes = rng.randint(10, DAY)
     if qos == "low":
         return Job(qos, rng.choice((1, 1, 2, 4, 8)), 1, minutes)
-    return Job(qos, GPUS_PER_NODE, rng.choice((1, 1, 1, 2, 4)), minutes)
+    return Job(qos, GPUS_PER_NODE, rng.choice((1, 1, 1, 2, MAX_PENDING_NODES)), minutes)
