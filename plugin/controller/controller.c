@@ -15,6 +15,7 @@
 #include "plugin/controller/spare.h"
 #include "plugin/controller/standing.h"
 #include "plugin/controller/submit.h"
+#include "plugin/controller/timetable.h"
 #include "plugin/controller/trial.h"
 
 static int attach(void)
@@ -96,6 +97,7 @@ static void job_started(job_record_t *job)
 		return;
 	quota_count(job, 1);
 	spare_forget(job->node_bitmap);
+	timetable_job_started(job);
 	job_set_verdict(job, &(sclass_verdict_t){ 0 });
 	line_leave(leader->job_id);
 	if (!has_pending_component(leader))

@@ -8,6 +8,7 @@
 #include "plugin/controller/placement.h"
 #include "plugin/controller/quota_fit.h"
 #include "plugin/controller/review.h"
+#include "plugin/controller/shortlist.h"
 #include "plugin/controller/spare.h"
 #include "plugin/controller/turn.h"
 
@@ -89,7 +90,7 @@ static int allocate(const entry_t *entry)
 	     !bit_super_set(required, test->nodes)))
 		return ESLURM_NODES_BUSY;
 	if (test->mode == SELECT_MODE_WILL_RUN)
-		return allocator_test(test);
+		return shortlist_will_run(test);
 	return entry->queue ? quota_allocate(test, entry->queue, &entry->room) :
 			      placement_allocate(test);
 }

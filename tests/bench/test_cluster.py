@@ -6,17 +6,20 @@ import subprocess
 import sys
 import tempfile
 import unittest
+from contextlib import ExitStack
 from pathlib import Path
 
-from cluster import start_cluster
+import cluster
+from cluster import Cluster, start_cluster, wait_for
 from results import Results
-from workload import GPUS_PER_NODE, Job
+from workload import DAY, GPUS_PER_NODE, Job
 
 HERE = Path(__file__).resolve().parent
 BUILD = Path(os.environ.get("SCLASS_BUILD", HERE.parents[1] / "build"))
 
 
 def setUpModule() -> None:
+    cluster.PATIENCE = 120
     programs = ["tests/bench/bench-nodes", "tests/bench/bench-load"]
     subprocess.check_call(["flock", BUILD, "make", "-s", "-C", BUILD, *programs])
 
@@ -26,7 +29,7 @@ def run(script: str, *arguments: str | Path) -> str:
     return subprocess.check_output(command, text=True)
 
 
-class ClusterTest(unittest.TestCase):
+class HarnessTest(unittest.TestCase):
     def test_the_benchmark_measures_reports_and_plots(self) -> None:
         rows = ["preempt-gpus", "cannot-fit", "backfill"]
         options = "--variants sclass --nodes 16 --repeats 1 --percent 1".split()
@@ -40,28 +43,59 @@ class ClusterTest(unittest.TestCase):
             self.assertIn("| A preemptor that cannot fit (ms CPU) | - |", tables)
             self.assertEqual(svg.read_text().count("<circle"), 2)
 
-    def test_v2_eight_whole_nodes_of_1024_cost_the_16_gpus_of_the_emptiest(
-        self,
-    ) -> None:
+
+class ThousandNodesTest(unittest.TestCase):
+    """One low job on each node: 2 GPUs on eight of them, else 5 to 8."""
+
+    cluster: Cluster
+    running: dict[int, Job]
+
+    @classmethod
+    def setUpClass(cls) -> None:
         rng = random.Random(1)
         nodes = range(1, 1025)
         emptiest = rng.sample(nodes, 8)
+        # With this RestartCost, how long the set-up takes changes nothing.
+        options = [
+            "--sclass=RestartCost=86400",
+            "--conf=SchedulerParameters=bf_interval=1",
+        ]
+        stack = ExitStack()
+        cls.addClassCleanup(stack.close)
+        cls.cluster = stack.enter_context(start_cluster(BUILD, len(nodes), options))
         jobs = [
-            Job("low", 2 if node in emptiest else rng.randint(5, 8), node=node)
+            Job("low", 2, node=node)
+            if node in emptiest
+            else Job("low", rng.randint(5, 8), 1, rng.randint(60, DAY - 60), node)
             for node in nodes
         ]
-        # With this RestartCost, how long the set-up takes changes nothing.
-        with start_cluster(BUILD, len(nodes), ["--sclass=RestartCost=86400"]) as cluster:
-            running = {cluster.allocate(job): job for job in jobs}
-            cluster.wait_running(cluster.batch(Job("high", GPUS_PER_NODE, nodes=8)))
-            statuses = cluster.jobs()
+        cls.running = {cls.cluster.allocate(job): job for job in jobs}
 
+    def test_v2_eight_whole_nodes_cost_the_16_gpus_of_the_emptiest(self) -> None:
+        high = self.cluster.batch(Job("high", GPUS_PER_NODE, nodes=8))
+        self.cluster.wait_running(high)
+
+        statuses = self.cluster.jobs()
         stopped = [
             job.gpus
-            for job_id, job in running.items()
+            for job_id, job in self.running.items()
             if job_id not in statuses or statuses[job_id].state != "RUNNING"
         ]
         self.assertEqual(stopped, [2] * 8)
+
+    def squeue(self, job_id: int, form: str) -> str:
+        return self.cluster.run("squeue", "-h", f"-j{job_id}", f"-o{form}").strip()
+
+    def test_backfill_plans_a_job_for_the_node_that_comes_free_first(self) -> None:
+        ends = self.cluster.run("squeue", "-h", "-tR", "-o%e %N").splitlines()
+        low = self.cluster.batch(Job("low", GPUS_PER_NODE))
+        self.addCleanup(self.cluster.end, low)
+
+        wait_for(lambda: self.squeue(low, "%S") != "N/A")
+        first = min(ends).split()[0]
+        self.assertIn(
+            self.squeue(low, "%S %Y"), [end for end in ends if end.startswith(first)]
+        )
 
 
 if __name__ == "__main__":
