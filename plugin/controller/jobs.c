@@ -124,11 +124,19 @@ uint64_t job_hash_circumstances(job_record_t *leader)
 		hash = hash_number(hash, job->user_id);
 		hash = hash_number(hash, job->assoc_id);
 		hash = hash_number(hash, job->qos_id);
-		hash = hash_number(hash, job->time_limit);
-		hash = hash_number(hash, job->time_min);
 		hash = hash_number(hash, job->req_switch);
 		hash = hash_text(hash, job->licenses);
 	}
+	return hash;
+}
+
+uint64_t job_hash_time_limit(job_record_t *leader)
+{
+	uint64_t hash = 0;
+
+	FOR_EACH_COMPONENT (job, leader)
+		hash = hash_number(hash_number(hash, job->time_limit),
+				   job->time_min);
 	return hash;
 }
 

@@ -32,8 +32,9 @@ bool job_is_throttled(const job_record_t *job, int others);
 /* Hashes what O2 calls a job's queue, size, nodes and constraints. */
 uint64_t job_hash_request(job_record_t *leader);
 
-/* Hashes the rest of what decides whether and where it could start. */
+/* These two hash the rest of what decides whether and where it could start. */
 uint64_t job_hash_circumstances(job_record_t *leader);
+uint64_t job_hash_time_limit(job_record_t *leader);
 
 uint64_t hash_number(uint64_t hash, uint64_t number);
 uint64_t hash_text(uint64_t hash, const char *text);

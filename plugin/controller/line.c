@@ -155,6 +155,7 @@ ticket_t *line_enter(job_record_t *leader)
 	ticket->place = place_of(leader, class);
 	ticket->request = job_hash_request(leader);
 	ticket->circumstances = job_hash_circumstances(leader);
+	ticket->time_limit = job_hash_time_limit(leader);
 	ticket->verdict = sclass_verdict_read(leader->system_comment);
 	while ((queue = queue_next_in(&names))) {
 		seat_t *seat = &ticket->seats[ticket->seat_count];

@@ -31,7 +31,7 @@ struct ticket {
 	uint32_t job_id; /* of a heterogeneous job's leader */
 	uint32_t priority, qos_id;
 	sclass_place_t place;
-	uint64_t request, circumstances; /* hashes */
+	uint64_t request, circumstances, time_limit; /* hashes */
 	sclass_why_t hindrance; /* a hold, a dependency or a start time */
 	sclass_verdict_t verdict; /* as in its SystemComment */
 	int64_t noticed; /* when a scheduler saw that the hindrance was gone */

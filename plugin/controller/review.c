@@ -5,6 +5,7 @@
 #include "plugin/controller/census.h"
 #include "plugin/controller/clock.h"
 #include "plugin/controller/eviction.h"
+#include "plugin/controller/jobs.h"
 #include "plugin/controller/launch.h"
 #include "plugin/controller/preemption.h"
 #include "plugin/controller/review.h"
@@ -17,6 +18,8 @@
 
 /* Seconds that Slurm gets to start a job with room, before others claim it. */
 #define HEAD_START 3
+
+#define MAX_FAILURES 64
 
 typedef struct {
 	uint64_t number;
@@ -116,10 +119,50 @@ static bool has_claims_behind(const seat_t *seat)
 	return false;
 }
 
+/* Jobs of one row that were waiting, and got no claim, in this review. */
+typedef struct {
+	int count;
+	struct {
+		uint64_t key;
+		bitstr_t *usable; /* their shape's */
+	} of[MAX_FAILURES];
+} failures_t;
+
+static uint64_t failure_key(const seat_t *seat)
+{
+	return hash_number(seat->ticket->request, seat->ticket->circumstances);
+}
+
+/* A time limit matters to a plan only through the nodes that it rules out. */
+static bool has_failed_twin(const failures_t *failures, const seat_t *seat,
+			    const shape_t *shape)
+{
+	if (seat->ticket->seat_count > 1 || shape->outline->count > 1)
+		return false;
+	for (int i = 0; i < failures->count; i++)
+		if (failures->of[i].key == failure_key(seat) &&
+		    bit_equal(failures->of[i].usable, shape->outline->usable))
+			return true;
+	return false;
+}
+
+static void add_failure(failures_t *failures, const seat_t *seat)
+{
+	shape_t *shape;
+
+	/* Where a limit has stopped it, a shorter job may well pass. */
+	if (failures->count == MAX_FAILURES || claims_first() ||
+	    !standing_is_waiting(seat, &shape))
+		return;
+	failures->of[failures->count].key = failure_key(seat);
+	failures->of[failures->count++].usable = shape->outline->usable;
+}
+
 /* Below high it is every job's turn, as far as its own class goes. */
 static void consider_rest(review_t *review, row_t *row)
 {
 	const seat_t *head = turn_head(row);
+	failures_t failures = { 0 };
 
 	if (!head ||
 	    (!has_claims_behind(head) &&
@@ -133,10 +176,13 @@ static void consider_rest(review_t *review, row_t *row)
 			return;
 		if (seat == head || !standing_is_waiting(seat, &shape) ||
 		    shape->failed_in == review->number ||
+		    has_failed_twin(&failures, seat, shape) ||
 		    claims_find(seat->ticket->job_id))
 			continue;
-		if (!consider(review, seat, false))
-			shape->failed_in = review->number;
+		if (consider(review, seat, false))
+			continue;
+		shape->failed_in = review->number;
+		add_failure(&failures, seat);
 	}
 	row->next_plan = 0;
 }

@@ -150,9 +150,9 @@ void standing_review(void)
 static shape_t *shape_of(const seat_t *seat)
 {
 	const ticket_t *ticket = seat->ticket;
-	uint64_t key =
-		hash_number(hash_number(ticket->request, ticket->circumstances),
-			    seat->lane->queue->index);
+	uint64_t terms = hash_number(ticket->circumstances, ticket->time_limit);
+	uint64_t key = hash_number(hash_number(ticket->request, terms),
+				   seat->lane->queue->index);
 	shape_t *shape = xhash_get(shapes, (const char *) &key, sizeof(key));
 
 	if (!shape) {
