@@ -72,6 +72,7 @@ def parse_arguments() -> argparse.Namespace:
         help="timestamp, duration and num_gpus of each job",
     )
     add("--minutes", type=positive, default=480, help="of the trace")
+    add("--stretch", type=positive, default=1, help="1 is the busiest, 2 the next")
     add(
         "--speed",
         type=int,
@@ -117,7 +118,9 @@ def measure_costs(
 def measure_replay(
     arguments: argparse.Namespace, seed: int, variant: str
 ) -> Iterator[Sample]:
-    stretch = replay.busiest_stretch(arguments.trace, arguments.minutes * 60)
+    stretch = replay.busiest_stretch(
+        arguments.trace, arguments.minutes * 60, arguments.stretch
+    )
     nodes = stretch.nodes()
     note(f"{variant}, {nodes} nodes, replay: {stretch}")
     options = replay.sandbox_options(variant, arguments.speed)

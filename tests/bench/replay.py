@@ -48,8 +48,8 @@ class Stretch:
         return max(1, int(gpus / GPUS_PER_NODE))
 
 
-def busiest_stretch(trace: Path, seconds: int) -> Stretch:
-    """Cuts the trace into stretches; returns the one that asks for most."""
+def busiest_stretch(trace: Path, seconds: int, rank: int = 1) -> Stretch:
+    """Cuts the trace into stretches, and ranks them by the GPU time asked for."""
     stretches: dict[int, Stretch] = {}
     with trace.open(newline="", encoding="utf-8-sig") as file:
         for row in csv.DictReader(file):
@@ -61,7 +61,9 @@ def busiest_stretch(trace: Path, seconds: int) -> Stretch:
             )
             stretch = stretches.setdefault(start, Stretch(start, seconds, []))
             stretch.arrivals.append(arrival)
-    busiest = max(stretches.values(), key=Stretch.gpu_seconds)
+    if rank > len(stretches):
+        raise RuntimeError(f"{trace} has only {len(stretches)} stretches")
+    busiest = sorted(stretches.values(), key=Stretch.gpu_seconds)[-rank]
     busiest.arrivals.sort(key=lambda arrival: arrival.at)
     return busiest
 

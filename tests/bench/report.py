@@ -85,8 +85,8 @@ def _mean_and_range(values: list[float]) -> str:
     return f"{mean} ({figure(min(values))} to {figure(max(values))})"
 
 
-def replay_table(results: Results) -> str:
-    samples = results.replay
+def replay_table(results: Results, nodes: int) -> str:
+    samples = [sample for sample in results.replay if sample.nodes == nodes]
     variants = list(dict.fromkeys(sample.variant for sample in samples))
 
     def cell(row: str, variant: str) -> str:
@@ -95,7 +95,7 @@ def replay_table(results: Results) -> str:
         )
 
     return _table(
-        [f"Replay on {samples[0].nodes} nodes", *variants],
+        [f"Replay on {nodes} nodes", *variants],
         (
             [row, *(cell(row, variant) for variant in variants)]
             for row in dict.fromkeys(sample.row for sample in samples)
@@ -107,8 +107,8 @@ def tables(results: Results) -> str:
     parts = [cost_table(results, nodes) for nodes in results.sizes()]
     if len(parts) > 1:
         parts.append(growth_table(results))
-    if results.replay:
-        parts.append(replay_table(results))
+    for nodes in dict.fromkeys(sample.nodes for sample in results.replay):
+        parts.append(replay_table(results, nodes))
     if loads := [sample.load for sample in results.costs + results.replay]:
         parts.append(f"Load average: {min(loads):.1f} to {max(loads):.1f}.\n")
     return "\n".join(parts)

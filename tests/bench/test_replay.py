@@ -42,6 +42,7 @@ class ReplayTest(unittest.TestCase):
                 "1970-01-01 01:10:00,60,1\n"
             )
             stretch = busiest_stretch(trace, HOUR)
+            self.assertEqual(busiest_stretch(trace, HOUR, rank=2).start, 0)
 
         self.assertEqual(stretch.start, HOUR)
         self.assertEqual(stretch.arrivals, [Arrival(600, 60, 1), Arrival(1800, 900, 4)])
