@@ -25,7 +25,7 @@ def setUpModule() -> None:
 
 
 def run(script: str, *arguments: str | Path) -> str:
-    command = [sys.executable, "-B", HERE / script, *arguments]
+    command: list[str | Path] = [sys.executable, "-B", HERE / script, *arguments]
     return subprocess.check_output(command, text=True)
 
 
