@@ -98,6 +98,7 @@ rest_submit() {
 	assert_equal "$(squeue -h -S i -o %j=%q | xargs)" 'by-comment=high by-qos=low by-default=shared-low'
 	run rest_submit '"partition": "shared", "comment": "priority_class=high"'
 	assert_contains "$output" 'Invalid qos'
+	log_has "class high is not allowed here; $IN_SHARED"
 	assert_equal "$(squeue -h | wc -l)" 3
 }
 
