@@ -20,7 +20,10 @@ static int64_t count_gpus(const slurm_job_info_t *info, phase_t phase)
 	int64_t nodes = is_set(info->num_nodes) ? info->num_nodes : 1;
 	int64_t gpus = 0;
 
-	if (phase != PHASE_PENDING)
+	/* Slurm's TRES can be short for a job on typed and untyped GPUs. */
+	if (phase == PHASE_RUNNING)
+		gpus = gpus_in_gres(info->gres_total, NULL);
+	if (!gpus && phase != PHASE_PENDING)
 		gpus = gpus_in_tres(info->tres_alloc_str, NULL);
 	if (!gpus)
 		gpus = gpus_in_tres(info->tres_req_str, NULL);

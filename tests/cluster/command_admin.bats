@@ -11,6 +11,9 @@ setup_file() {
 		--conf AccountingStorageTRES= --conf MinJobAge=2
 	# Once slurmdbd has a TRES, the controller tracks it for good.
 	sclass check >"$BATS_FILE_TMPDIR/without-gpus" || true
+	# A copy of the plugins, which a test may damage.
+	cp -a "$SANDBOX_PLUGINS" "$SANDBOX/plugins"
+	sed -i "/^PluginDir=/s|$SANDBOX_PLUGINS|$SANDBOX/plugins|" "$SLURM_CONF"
 	restart_with AccountingStorageTRES=gres/gpu,gres/gpu:a100
 	cp "$SLURM_CONF" "$BATS_FILE_TMPDIR/slurm.conf"
 }
@@ -133,8 +136,7 @@ has_run() {
 }
 
 @test "check finds a plugin that is missing, damaged or built for another Slurm" {
-	plugin=$SANDBOX_PLUGINS/preempt_sclass.so
-	[[ $plugin == "$SANDBOX"/* ]] || skip 'would change an installed sclass'
+	plugin=$SANDBOX/plugins/preempt_sclass.so
 	mv "$plugin" "$plugin.kept"
 	missing=$(sclass check) || true
 	head -c 1000 "$plugin.kept" >"$plugin"
