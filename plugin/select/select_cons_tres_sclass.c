@@ -37,7 +37,7 @@ static struct {
 	SELECT_FORWARDED(POINTER)
 } cons_tres;
 
-static plugin_context_t *context;
+static plugin_handle_t handle = PLUGIN_INVALID_HANDLE;
 
 /* NULL outside slurmctld, and where SelectType names another plugin. */
 static const controller_t *controller;
@@ -54,11 +54,12 @@ int init(void)
 	static const char *symbols[] = { WRAPPED(SYMBOL)
 						 SELECT_FORWARDED(SYMBOL) };
 
-	context = plugin_context_create("select", "select/cons_tres",
-					(void **) &cons_tres, symbols,
-					sizeof(symbols));
-	if (!context)
+	handle = plugin_load_and_link("select/cons_tres", ARRAY_SIZE(symbols),
+				      symbols, (void **) &cons_tres);
+	if (handle == PLUGIN_INVALID_HANDLE) {
+		error("sclass: cannot load select/cons_tres from PluginDir");
 		return SLURM_ERROR;
+	}
 	if (!SELECTED_IN_SLURMCTLD(plugin_type))
 		return SLURM_SUCCESS;
 	controller = controller_attach();
@@ -70,9 +71,8 @@ void fini(void)
 	if (controller)
 		controller->stop();
 	controller = NULL;
-	if (context)
-		plugin_context_destroy(context);
-	context = NULL;
+	plugin_unload(handle);
+	handle = PLUGIN_INVALID_HANDLE;
 }
 
 int select_p_job_test(JOB_TEST_PARAMETERS)
