@@ -3,7 +3,6 @@
 
 #include <ctype.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -11,16 +10,20 @@
 
 #include "contrib/sclass/text.h"
 
-/* libslurm logs to stderr and has no public way to stop it. */
-static int real_stderr = -1;
-static int held_back = -1;
-static bool inside;
+/*
+ * libslurm logs to stderr and has no public way to stop it. Only the stream is
+ * swapped, so that the last words of the loader or of malloc still get out.
+ */
+static FILE *real_stderr;
+static FILE *held_back;
 
 /* The first line that libslurm printed in the last call, without its prefix. */
 static const char *complaint(void)
 {
 	static char text[512];
-	ssize_t length = pread(held_back, text, sizeof(text) - 1, 0);
+	ssize_t length = held_back ? pread(fileno(held_back), text,
+					   sizeof(text) - 1, 0) :
+				     0;
 
 	text[length > 0 ? length : 0] = '\0';
 	text[strcspn(text, "\n")] = '\0';
@@ -35,7 +38,7 @@ static const char *complaint(void)
 /* libslurm exits by itself on a bad slurm.conf or a missing plugin. */
 static void report_exit_inside(void)
 {
-	if (!inside)
+	if (stderr == real_stderr)
 		return;
 	api_leave();
 	command_fail(STATUS_FAILED, "Slurm's set-up on this host is broken: %s",
@@ -54,8 +57,10 @@ static void prepare(void)
 	/* Or it cuts the task lists of job arrays short. */
 	setenv("SLURM_BITSTR_LEN", "0", 1);
 
-	real_stderr = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-	held_back = memfd_create("libslurm", MFD_CLOEXEC);
+	real_stderr = stderr;
+	held_back = fdopen(memfd_create("libslurm", MFD_CLOEXEC), "a");
+	if (held_back)
+		setvbuf(held_back, NULL, _IONBF, 0);
 	atexit(report_exit_inside);
 }
 
@@ -65,10 +70,8 @@ void api_enter(void)
 
 	if (!started)
 		prepare();
-	if (real_stderr >= 0 && !ftruncate(held_back, 0)) {
-		lseek(held_back, 0, SEEK_SET);
-		inside = dup2(held_back, STDERR_FILENO) >= 0;
-	}
+	if (held_back && !ftruncate(fileno(held_back), 0))
+		stderr = held_back;
 	if (!started)
 		slurm_init(NULL);
 	started = true;
@@ -77,12 +80,7 @@ void api_enter(void)
 
 void api_leave(void)
 {
-	int error = errno;
-
-	if (inside)
-		dup2(real_stderr, STDERR_FILENO);
-	inside = false;
-	errno = error;
+	stderr = real_stderr;
 }
 
 static bool is_refusal(int error)

@@ -15,6 +15,11 @@ setup_file() {
 		--conf Licenses=solver --conf AccountingStorageEnforce=qos,limits
 }
 
+teardown() {
+	scontrol update NodeName=gpu2 State=RESUME 2>/dev/null || true
+	cluster_teardown
+}
+
 follow_advice() {
 	local command
 	read -ra command < <(ask '.[0].command' why "$1")
@@ -32,11 +37,9 @@ follow_advice() {
 	scontrol update NodeName=gpu2 State=DRAIN Reason=test
 
 	fields='.[] | .kind, .gpus, .used, .lent, .other, .unavailable, .free, .quota'
-	run answers 'base 16 4 2 1 7 2 null base 8 0 2 0 0 6 6 shared 24 4 0 5 7 8 null' \
+	answers 'base 16 4 2 1 7 2 null base 8 0 2 0 0 6 6 shared 24 4 0 5 7 8 null' \
 		"$fields" queues -p main,research,shared
 	table=$(as_user sclass)
-	scontrol update NodeName=gpu2 State=RESUME
-	((status == 0)) || fail "$output"
 	answers '3 0 1 4 3' '.[] | .used_high, .used_medium, .used_low, .pending_jobs, .waiting_jobs' queues -p main
 	assert_contains "$(tr -s ' ' <<<"$table")" 'main base 2 16 3 0 1 2 2 - 3 HHsoxxx.'
 	[[ $table != *plain* ]]
@@ -135,10 +138,11 @@ follow_advice() {
 	wait_state RUNNING "$holder"
 	scontrol create reservation ReservationName=later "Users=$SANDBOX_USER" \
 		StartTime=now+1hour Duration=60 Nodes=gpu3
+	scontrol update NodeName=gpu2 State=DRAIN Reason=test
 	stopped=(
 		"$(submit --qos=high --licenses=solver)"
 		"$(submit --qos=high --gres=gpu:2)"
-		"$(submit --qos=high --nodes=3)"
+		"$(submit --qos=high -w gpu2)"
 		"$(submit --qos=high -p research --reservation=later --time=5)"
 	)
 	run wait_until answers 'null licenses limit impossible reservation' '.[].reason' jobs
