@@ -14,10 +14,12 @@
 
 #define NOT_SHOWN (-1)
 #define WIDEST_PARAGRAPH 80
+#define NARROWEST_CUT 8
 
 struct table {
 	struct libscols_table *rows;
 	struct libscols_line *row;
+	const column_t *columns;
 	format_t format;
 	int count;
 	int position[]; /* by column, among those shown */
@@ -48,11 +50,8 @@ static void add_column(table_t *table, const char *name, int flags)
 		     (flags & (COLUMN_SHRINKS | COLUMN_SHRINKS_FIRST) ?
 			      SCOLS_FL_TRUNC :
 			      0);
-	/* Columns with a share of the width are cut down to it before others.
-	 */
-	double share = flags & COLUMN_SHRINKS_FIRST ? 0.1 : 0;
 	struct libscols_column *column =
-		must(scols_table_new_column(table->rows, name, share, layout));
+		must(scols_table_new_column(table->rows, name, 0, layout));
 
 	if (flags & COLUMN_NUMBER)
 		scols_column_set_json_type(column, SCOLS_JSON_NUMBER);
@@ -66,6 +65,7 @@ table_t *table_create(const char *name, const column_t *columns, int count,
 	int shown = 0;
 
 	table->rows = must(scols_new_table());
+	table->columns = columns;
 	table->format = output->format;
 	table->count = count;
 	scols_table_set_name(table->rows, name);
@@ -173,6 +173,64 @@ void table_colour(table_t *table, int column, sclass_class_t class)
 		scols_cell_set_color(cell, colours[class]);
 }
 
+static struct libscols_iter *from_first_row(void)
+{
+	return must(scols_new_iter(SCOLS_ITER_FORWARD));
+}
+
+static int column_width(const table_t *table, int column)
+{
+	struct libscols_iter *rows = from_first_row();
+	size_t width = strlen(table->columns[column].title);
+	struct libscols_line *row;
+
+	while (!scols_table_next_line(table->rows, rows, &row)) {
+		size_t length = text_length(scols_cell_get_data(
+			scols_line_get_cell(row, table->position[column])));
+
+		width = length > width ? length : width;
+	}
+	scols_free_iter(rows);
+	return (int) width;
+}
+
+/* Returns how much narrower it has become. */
+static int cut_column(table_t *table, int column, int excess)
+{
+	int width = column_width(table, column);
+	int limit =
+		width - excess > NARROWEST_CUT ? width - excess : NARROWEST_CUT;
+
+	if (limit >= width)
+		return 0;
+
+	struct libscols_iter *rows = from_first_row();
+
+	while (!scols_table_next_line(table->rows, rows, &table->row)) {
+		struct libscols_cell *cell = cell_of(table, column);
+
+		scols_cell_refer_data(
+			cell, text_shortened(scols_cell_get_data(cell), limit));
+	}
+	scols_free_iter(rows);
+	return width - limit;
+}
+
+/* Left to itself, libsmartcols cuts all columns alike, and leaves no mark. */
+static void fit_terminal(table_t *table)
+{
+	static const int turns[] = { COLUMN_SHRINKS_FIRST, COLUMN_SHRINKS };
+	int excess = -1 - (int) scols_table_get_termwidth(table->rows);
+
+	for (int i = 0; i < table->count; i++)
+		if (table->columns[i].title)
+			excess += 1 + column_width(table, i);
+	for (size_t turn = 0; turn < COUNT_OF(turns); turn++)
+		for (int i = 0; i < table->count && excess > 0; i++)
+			if (table->columns[i].flags & turns[turn])
+				excess -= cut_column(table, i, excess);
+}
+
 /* libsmartcols prints no header without a row; squeue does. */
 static void print_lone_header(const table_t *table)
 {
@@ -193,7 +251,9 @@ static void print_lone_header(const table_t *table)
 void table_finish(table_t *table)
 {
 	finish_row(table);
-	if (table->row)
+	if (table->format == FORMAT_PEOPLE && isatty(STDOUT_FILENO))
+		fit_terminal(table);
+	if (!scols_table_is_empty(table->rows))
 		scols_print_table(table->rows);
 	else if (table->format == FORMAT_JSON)
 		printf("{\n   \"%s\": []\n}\n",

@@ -55,7 +55,7 @@ typedef struct {
 
 typedef struct table table_t;
 
-/* `name` is the key of the JSON array. */
+/* `name` is the key of the JSON array. `columns` must outlive the table. */
 table_t *table_create(const char *name, const column_t *columns, int count,
 		      const output_t *output);
 

@@ -121,6 +121,15 @@ const char *text_list_next(const char *list)
 	return comma ? comma + 1 : NULL;
 }
 
+size_t text_length(const char *text)
+{
+	size_t characters = 0;
+
+	for (; *text; text++)
+		characters += (*text & 0xc0) != 0x80;
+	return characters;
+}
+
 char *text_shortened(const char *text, size_t limit)
 {
 	char *copy = text_harmless(text);

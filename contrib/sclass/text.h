@@ -38,6 +38,9 @@ bool text_list_has(const char *list, const char *item);
 /* The list from its second item on, or NULL. */
 const char *text_list_next(const char *list);
 
+/* In characters of UTF-8. */
+size_t text_length(const char *text);
+
 /* A copy of at most `limit` characters, ending in "+" if it was cut. */
 char *text_shortened(const char *text, size_t limit);
 

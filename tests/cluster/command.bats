@@ -227,7 +227,7 @@ follow_advice() {
 		width=$(on_terminal "NO_COLOR=1 sclass $command" | wc -L)
 		((width > 20 && width <= 80)) || fail "$command is $width wide"
 	done
-	assert_contains "$(on_terminal 'NO_COLOR=1 sclass jobs')" 'shared-cluster shared-cluster'
+	assert_contains "$(on_terminal 'NO_COLOR=1 sclass jobs')" 'shared-cluster shared-cluster' +
 	[[ $(on_terminal 'sclass jobs') == *$'\e['* ]]
 	[[ $(on_terminal 'NO_COLOR=1 sclass jobs')$(on_terminal 'sclass jobs --json')$(sclass jobs) != *$'\e'* ]]
 }
