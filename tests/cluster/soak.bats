@@ -1,0 +1,52 @@
+#!/usr/bin/env bats
+# Short runs of tests/soak, each on a cluster of its own. See doc/testing.md.
+
+load helpers
+
+setup_file() {
+	BROKEN_TREE=$(mktemp -d /tmp/sclass-tree.XXXXXX)
+	export BROKEN_TREE
+	chmod 755 "$BROKEN_TREE"
+	unset BATS_NO_PARALLELIZE_WITHIN_FILE
+	export BUILD=${SCLASS_BUILD:-$SOURCE_DIR/build}
+	flock "$BUILD" make -s -C "$BUILD" tests/soak/soak-observe tests/soak/libsclass_controller.la
+}
+
+teardown_file() {
+	rm -rf "$BROKEN_TREE"
+}
+
+soak() {
+	python3 -B "$SOURCE_DIR/tests/soak/soak.py" --build "$BUILD" --nodes 6 "$@"
+}
+
+# assert_caught RULE... [-- SANDBOX OPTION...]
+assert_caught() {
+	local rule
+	run -1 soak --faults --until "$@"
+	for rule; do
+		[[ $rule != -- ]] || break
+		assert_contains "$output" "$rule broken"
+	done
+}
+
+@test "the checker finds each kind of violation in a history, and no other" {
+	python3 -B "$SOURCE_DIR/tests/soak/test_check.py"
+}
+
+@test "P1, P2, O1, O3, A1: a random workload with faults breaks no rule" {
+	run -0 soak --jobs 150 --fault-interval 2
+	[[ $output =~ [1-9][0-9]*\ preemptions$'\n' ]]
+}
+
+@test "the soak catches stock Slurm" {
+	assert_caught O1 O3 A1 -- --stock
+}
+
+@test "the soak catches a build that preempts across queues and holds nobody back" {
+	(umask 022 && flock "$BUILD" make -s -C "$BUILD" install DESTDIR="$BROKEN_TREE") &>/dev/null
+	find "$BROKEN_TREE" -name libsclass_controller.so \
+		-exec cp "$BUILD/tests/soak/.libs/libsclass_controller.so" {} \;
+	assert_caught P1 O3 -- --tree "$BROKEN_TREE"
+}
+
