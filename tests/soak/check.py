@@ -98,15 +98,16 @@ class Checker:
 
     def _check_preemption(self, preemption: Preemption) -> None:
         line = self._line
-        ids = preemption.preemptor, preemption.victim
-        if not all(id_ in line.by_id for id_ in ids):
+        key = line.by_id.get(preemption.preemptor)
+        if victim_key := line.by_id.get(preemption.victim):
+            victim = line.before.get(victim_key, line.last[victim_key])
+            self._victims[victim_key] = preemption.begin, victim.restarts
+        if not (key and victim_key):
             self.seen["preemptions among jobs that no look saw"] += 1
             return
-        key, victim_key = (line.by_id[id_] for id_ in ids)
         self.seen["preemptions"] += 1
         # Either may have been updated between the looks.
         preemptors = [line.last[key], line.before.get(key, line.last[key])]
-        victim = line.before.get(victim_key, line.last[victim_key])
         victims = [
             job._replace(partitions=queue)
             for job in (victim, line.last[victim_key])
@@ -115,7 +116,6 @@ class Checker:
         ]
         if not any(may_preempt(p, v) for p in preemptors for v in victims):
             self._fail("P1", f"{preemptors[0]} preempted {victim}")
-        self._victims[victim_key] = preemption.begin, victim.restarts
         self._claims.append(Claim(preemption.begin, preemptors[0], victim))
 
     def _check_order(self, job: Job) -> None:
@@ -212,7 +212,7 @@ class Checker:
                     request, line.last.get((request.name, 0, 0)), whole=False
                 )
         for job in line.last.values():
-            if job.state == "COMPLETED" and not self._was_cut_short(job):
+            if job.state in ("COMPLETED", "FAILED") and not self._was_cut_short(job):
                 self.seen["jobs that ran to their end"] += not job.offset
             else:
                 self._check_fate(line.submissions[job.name], job, whole=True)

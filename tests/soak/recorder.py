@@ -15,14 +15,14 @@ SANDBOX = Path(__file__).resolve().parents[2] / "contrib" / "sandbox"
 PATIENCE = 180  # seconds without a controller
 
 # Slurm logs a victim only when it is stopped; sclass logs the decision too.
-STOPPED = re.compile(r"preempted (\S+) has been \w+ to reclaim resources for (\S+)")
+STOPPED = re.compile(r"preempted (\S+) (?:had to be killed|has been .* for)(.*)")
 DECIDED = re.compile(r"sclass: (JobId=\S+) \(.*\) preempts JobId=([^ :]+)")
 
 
 def _job_id(text: str) -> int:
     """Of the record that Slurm logs as JobId=7, JobId=7_* or JobId=7_2(9).
 
-    Stock backfill preempts for a heterogeneous job as JobId=Invalid: that is 0.
+    0 for none: stock Slurm does not name every preemptor.
     """
     return int((re.findall(r"\((\d+)\)", text) or re.findall(r"\d+", text) or [0])[0])
 
