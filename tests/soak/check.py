@@ -58,7 +58,7 @@ class Checker:
         self.faults: Counter[str] = Counter()
         self._line = Timeline()
         self._claims: list[Claim] = []
-        self._victims: dict[Key, tuple[float, int]] = {}  # when, and which run
+        self._victims: dict[Key, float] = {}  # when last preempted
         self._double: set[tuple[int, int]] = set()
         # A look is recorded before the log is read, so the log runs ahead of it.
         events = list(events)
@@ -87,7 +87,7 @@ class Checker:
 
     def _check_look(self) -> None:
         line = self._line
-        while self._preemptions and self._preemptions[-1].begin <= line.look.end:
+        while self._preemptions and self._is_due(self._preemptions[-1]):
             self._check_preemption(self._preemptions.pop())
         for job in line.starts:
             self.seen["starts"] += 1
@@ -96,12 +96,17 @@ class Checker:
         self._check_gpus()
         self._claims = [claim for claim in self._claims if self._is_open(claim)]
 
+    def _is_due(self, preemption: Preemption) -> bool:
+        look = self._line.look
+        is_known = preemption.preemptor in self._line.by_id
+        return preemption.begin <= (look.end if is_known else look.begin - 0.001)
+
     def _check_preemption(self, preemption: Preemption) -> None:
         line = self._line
         key = line.by_id.get(preemption.preemptor)
         if victim_key := line.by_id.get(preemption.victim):
             victim = line.before.get(victim_key, line.last[victim_key])
-            self._victims[victim_key] = preemption.begin, victim.restarts
+            self._victims[victim_key] = preemption.begin
         if not (key and victim_key):
             self.seen["preemptions among jobs that no look saw"] += 1
             return
@@ -219,8 +224,10 @@ class Checker:
 
     def _was_cut_short(self, job: Job) -> bool:
         """P4: a victim that exits during its grace has not run to its end."""
-        when, run = self._victims.get(job.key, (0, -1))
-        return run == job.restarts and not self._line.crash_follows(when)
+        when = self._victims.get(job.key)
+        if not when or self._line.crash_follows(when):
+            return False
+        return self._line.started.get(job.key, 0) <= when
 
     def _check_fate(self, request: Submission, job: Job | None, whole: bool) -> None:
         if fate := self._fate(request, job):

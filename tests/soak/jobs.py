@@ -61,7 +61,8 @@ class Requests:
             self._place(request, queue.split(",")[0])
             self._conditions(request, others)
         # Only a step gets the grace's signal, and exits on it.
-        step = "srun --overlap " if random.random() < 0.05 else ""
+        has_step = random.random() < (0.5 if ":" in request.options else 0.05)
+        step = "srun --overlap " if has_step else ""
         request.options.insert(0, f"--wrap=exec {step}sleep {self._seconds():.1f}")
         return request
 
