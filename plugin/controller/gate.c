@@ -7,6 +7,7 @@
 #include "plugin/controller/jobs.h"
 #include "plugin/controller/placement.h"
 #include "plugin/controller/quota_fit.h"
+#include "plugin/controller/resources.h"
 #include "plugin/controller/review.h"
 #include "plugin/controller/shortlist.h"
 #include "plugin/controller/spare.h"
@@ -162,6 +163,18 @@ static bool identify(entry_t *entry)
 	return !entry->seat || !entry->seat->ticket->hindrance;
 }
 
+/*
+ * After a restart Slurm offers a node once a job has left it. If the node has
+ * not registered its typed GPUs, the next job gets none and the node loses
+ * them.
+ */
+static void keep_off_unregistered(bitstr_t *nodes)
+{
+	FOR_EACH_NODE (index, nodes)
+		if (node_owes_gpu_types(node_record_table_ptr[index]))
+			bit_clear(nodes, index);
+}
+
 int gate_test(job_test_t *test)
 {
 	entry_t entry = { .test = test, .leader = job_leader(test->job) };
@@ -174,6 +187,8 @@ int gate_test(job_test_t *test)
 	standing_refresh();
 	if (!identify(&entry) || !has_turn(&entry))
 		return ESLURM_NODES_BUSY;
+	if (test->mode == SELECT_MODE_RUN_NOW && test->job->gres_list_req)
+		keep_off_unregistered(test->nodes);
 	/* A job from before its queue was managed has no class, but counts. */
 	if (entry.queue) {
 		entry.room =

@@ -156,6 +156,15 @@ bool node_has_like_gpus(const node_record_t *node)
 	return !state || (state->type_cnt <= 1 && !compat_shared_gres(state));
 }
 
+bool node_owes_gpu_types(const node_record_t *node)
+{
+	const gres_node_state_t *state =
+		node->slurmd_start_time ? NULL : node_gpus(node);
+
+	return state && state->type_cnt && !state->topo_cnt &&
+	       !IS_NODE_POWERED_DOWN(node) && !IS_NODE_POWERING_UP(node);
+}
+
 uint64_t node_gpus_of_type(const node_record_t *node, const char *type)
 {
 	const gres_node_state_t *state = node_gpus(node);

@@ -55,6 +55,9 @@ const gres_node_state_t *node_shared_gres(const node_record_t *node);
 /* Whether any of its GPUs can stand in for any other: no types, no shards. */
 bool node_has_like_gpus(const node_record_t *node);
 
+/* Whether it is on, and has yet to say which of its GPUs is of which type. */
+bool node_owes_gpu_types(const node_record_t *node);
+
 /* What an active job holds on the `nth` of its nodes. */
 sclass_holding_t job_holding(const job_record_t *job, int nth,
 			     const kinds_t *kinds);

@@ -6,18 +6,20 @@ load own_queues
 # The queues are all in slurm.conf, since both events undo `scontrol update`.
 setup_file() {
 	local base=AllowQos=high,medium,low
-	cluster_start --nodes 'n[1-6]' --conf "$LONG_REQUEUE_DELAY" \
+	cluster_start --nodes 'n[1-6]' --nodes 'n7 Gres=gpu:a100:8' \
+		--conf "$LONG_REQUEUE_DELAY" \
 		--partition "line Nodes=n1 $base" \
 		--partition "patient Nodes=n[2-3] $base GraceTime=600" \
 		--partition "rival Nodes=n2 $base" \
 		--partition "brief Nodes=n4 $base GraceTime=8" \
 		--partition "capped Nodes=n[5-6] $base" \
+		--partition "typed Nodes=n7 $base" \
 		--sclass 'Queue=capped GPUs=8'
 }
 
 setup() {
 	cluster_setup
-	export BASE OWN_QUEUES=line,patient,rival,brief,capped
+	export BASE OWN_QUEUES=line,patient,rival,brief,capped,typed
 	# Hides the ended jobs of earlier tests.
 	export SBATCH_JOB_NAME=test$BATS_TEST_NUMBER SQUEUE_NAMES=test$BATS_TEST_NUMBER
 }
@@ -121,6 +123,17 @@ assert_all_survives() {
 
 is_heard_of() {
 	[[ $(scontrol show node "$1") != *SlurmdStartTime=None* ]]
+}
+
+# Stock 22.05 offers a node once a job has left it, registered or not.
+@test "A3: a job that starts just after a restart gets its typed GPUs" {
+	as_user salloc --no-shell -J "$SBATCH_JOB_NAME" -p typed --gres=gpu:1
+	ending=$(squeue -h -o %i)
+	daemon restart slurmctld
+	scancel "$ending"
+	wait_until no_jobs
+	as_user salloc --no-shell -J "$SBATCH_JOB_NAME" -p typed --gres=gpu:2
+	assert_contains "$(scontrol -d show job)" "GRES=gpu:a100:2(IDX:"
 }
 
 set_quota() {
