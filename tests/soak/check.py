@@ -12,19 +12,21 @@ from typing import NamedTuple
 
 import history
 from history import Action, End, Event, Job, Key, Look, Preemption, Quota, Submission
-from timeline import NODE_VERBS, SLACK, Timeline
+from timeline import SLACK, Timeline
 
 RULES = {
     "P1": "preemptions of a job that the preemptor may not stop",
     "O1": "high jobs that started before one that had waited longer",
     "O3": "starts on nodes that a waiting higher class could use",
     "A1": "starts over the quota",
-    "GPU": "GPUs held by two jobs",
-    "P2": "victims stopped for a job that then stayed waiting",
+    "GPU": "GPUs held by two jobs, or jobs left without theirs",
+    "P2": "victims stopped for a job that then stayed waiting, or stopped more",
     "RUN": "jobs that never ran to their end",
 }
 RANKS = ["shared-cluster", "shared-low", "shared-medium", "low", "medium", "high"]
 HANDOVER = 30.0  # seconds from a preemption to the start, with grace and KillWait
+ONE_DECISION = 0.5  # seconds over which the log of its victims may spread
+HARMLESS = {"accounting", "restart", "resume"}  # to a claim
 
 
 class Violation(NamedTuple):
@@ -58,6 +60,7 @@ class Checker:
         self.faults: Counter[str] = Counter()
         self._line = Timeline()
         self._claims: list[Claim] = []
+        self._repeated: list[Claim] = []  # its preemptor has preempted again
         self._victims: dict[Key, float] = {}  # when last preempted
         self._double: set[tuple[int, int]] = set()
         # A look is recorded before the log is read, so the log runs ahead of it.
@@ -93,7 +96,14 @@ class Checker:
             self.seen["starts"] += 1
             self._check_order(job)
             self._check_quota(job)
+            if (
+                job.state == "RUNNING"
+                and line.submissions[job.name].gpus
+                and not job.gpus
+            ):
+                self._fail("GPU", f"{job} runs without its GPUs")
         self._check_gpus()
+        self._check_repeats(line.look.begin - HANDOVER)
         self._claims = [claim for claim in self._claims if self._is_open(claim)]
 
     def _is_due(self, preemption: Preemption) -> bool:
@@ -121,6 +131,7 @@ class Checker:
         ]
         if not any(may_preempt(p, v) for p in preemptors for v in victims):
             self._fail("P1", f"{preemptors[0]} preempted {victim}")
+        self._note_repeat(preemptors[0], preemption.begin)
         self._claims.append(Claim(preemption.begin, preemptors[0], victim))
 
     def _check_order(self, job: Job) -> None:
@@ -169,47 +180,60 @@ class Checker:
                     )
 
     def _is_open(self, claim: Claim) -> bool:
-        line = self._line
-        if any(job.name == claim.preemptor.name for job in line.starts):
+        line, preemptor = self._line, claim.preemptor
+        now = line.last[preemptor.key]
+        if any(job.name == preemptor.name for job in line.starts):
             self.seen["victims whose preemptor started"] += 1
         elif line.look.begin < claim.begin + HANDOVER:
             return True
+        elif now.state != "PENDING" or now.restarts != preemptor.restarts:
+            self.seen["victims whose preemptor ended, or ran between two looks"] += 1
         elif self._is_excused(claim):
             self.seen["victims whose preemptor was overtaken by events"] += 1
         else:
-            self._fail(
-                "P2", f"{claim.victim} was stopped for {claim.preemptor}, which waits"
-            )
+            self._fail("P2", f"{claim.victim} was stopped for {preemptor}, which waits")
         return False
 
+    def _note_repeat(self, preemptor: Job, when: float) -> None:
+        """P3: one round of victims is enough. Each task of an array has its own."""
+        if self._line.submissions[preemptor.name].tasks > 1:
+            return
+        earlier = [c for c in self._claims if c.preemptor.key == preemptor.key]
+        if earlier and earlier[-1].begin < when - ONE_DECISION:
+            self._repeated.append(earlier[-1])
+
+    def _check_repeats(self, before: float) -> None:
+        for claim in [claim for claim in self._repeated if claim.begin < before]:
+            self._repeated.remove(claim)
+            if self._is_excused(claim):
+                self.seen["second rounds of victims, after such events"] += 1
+            else:
+                self._fail("P2", f"{claim.victim} did not do for {claim.preemptor}")
+
     def _is_excused(self, claim: Claim) -> bool:
+        """Whether anything happened that may end a claim."""
         line, preemptor = self._line, claim.preemptor
         since = claim.begin - SLACK
-        now = line.last[preemptor.key]
-        if now.state != "PENDING" or now.restarts != preemptor.restarts:
-            return True  # it ended, or ran between two looks
-        if line.touched(preemptor.name, since):
+        queues = [line.look.queues.get(queue, "") for queue in preemptor.queues]
+        targets = [preemptor.name, "", *map(str, history.expand(",".join(queues)))]
+        actions = [a for target in targets for a in line.touched(target, since)]
+        if any(action.verb not in HARMLESS for action in actions):
             return True
-        if any(a.verb != "accounting" for a in line.touched("", since)):
-            return True
-        nodes = {
-            n
-            for q in preemptor.queues
-            for n in history.expand(line.look.queues.get(q, ""))
-        }
-        if any(
-            a.verb in NODE_VERBS for n in nodes for a in line.touched(str(n), since)
-        ):
-            return True
-        return any(  # P3: the claim passes to a job ahead in the queue
+        return any(  # P3: it passes to a job ahead, which wants its nodes or its quota
             started >= since
             and job.partitions in preemptor.queues
-            and rank(job) > rank(preemptor)
+            and job.name != preemptor.name
+            and rank(job) >= rank(preemptor)
+            and bool(
+                {*job.nodes} & {*claim.victim.nodes}
+                or line.quota(job.partitions, since)
+            )
             for started, job in line.recent_starts
         )
 
     def _check_end(self) -> None:
         line = self._line
+        self._check_repeats(line.look.end)
         tasks = Counter(key[0] for key in line.last if not key[2])
         for request in line.submissions.values():
             if request.accepted and tasks[request.name] < request.tasks:

@@ -10,6 +10,7 @@ from layout import BASE, GPUS_PER_NODE, Layout, hostlist
 from recorder import Recorder
 
 Fault = Iterator[float]
+REGISTRATION = 8  # seconds in which nodes answer a controller that has started
 
 
 class Faults:
@@ -19,6 +20,7 @@ class Faults:
         self._layout = layout
         self._due: dict[str, tuple[float, Fault]] = {}
         self._deck: list[str] = []
+        self._last_up: dict[int, float] = {}
         self._survivors: dict[Key, tuple[int, float]] = {}  # running after a crash
         self._quota = layout.quota
         recorder.record(Quota(0, 0, "research", self._quota))
@@ -45,9 +47,11 @@ class Faults:
         whose end was not saved stays running.
         """
         recorder, now = self._recorder, time.time()
-        if "node" not in self._due:
-            for node in set(self._layout.nodes) - set(recorder.nodes_up):
+        self._last_up.update((node, now) for node in recorder.nodes_up)
+        for node, last_up in self._last_up.items():
+            if "node" not in self._due and now > last_up + REGISTRATION:
                 self._node("resume", node, "RESUME")
+                self._last_up[node] = now
         for key, (restarts, recovered) in list(self._survivors.items()):
             job = recorder.jobs.get(key)
             if not job or (job.state, job.restarts) != ("RUNNING", restarts):

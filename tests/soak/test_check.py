@@ -178,6 +178,20 @@ class CheckerTest(unittest.TestCase):
             story.look(after=HANDOVER)
             self.expect(rules)
 
+    def test_p3_a_preemptor_needs_no_second_round(self) -> None:
+        story = self.story
+        victims = [story.start(story.submit("low"), node) for node in (1, 2)]
+        preemptor = story.submit("high")
+        for victim in victims:
+            story.preempt(victim, preemptor)
+        story.start(preemptor)
+        story.look(after=HANDOVER)
+        self.expect("P2")
+
+    def test_a_job_gets_the_gpus_that_it_asked_for(self) -> None:
+        self.story.start(self.story.submit("low"), gpus="")
+        self.expect("GPU")
+
     def test_only_an_impossible_job_is_left_pending(self) -> None:
         self.story.submit("low", nodes=3)
         self.story.submit("low")
