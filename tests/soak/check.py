@@ -184,7 +184,7 @@ class Checker:
         now = line.last[preemptor.key]
         if any(job.name == preemptor.name for job in line.starts):
             self.seen["victims whose preemptor started"] += 1
-        elif line.look.begin < claim.begin + HANDOVER:
+        elif line.look.begin < max(claim.begin, line.restarted) + HANDOVER:
             return True
         elif now.state != "PENDING" or now.restarts != preemptor.restarts:
             self.seen["victims whose preemptor ended, or ran between two looks"] += 1

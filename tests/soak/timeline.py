@@ -42,6 +42,7 @@ class Timeline:
         self.by_id: dict[int, Key] = {}
         self.submissions: dict[str, Submission] = {}
         self.actions: dict[str, list[Action]] = defaultdict(list)  # by target
+        self.restarted = 0.0  # when a controller last took charge
         self.crashes: list[float] = []
         self.quotas: list[Quota] = []
         self._waits: dict[Key, Wait] = {}
@@ -52,6 +53,8 @@ class Timeline:
         self.actions[action.target].append(action)
         if action.verb in NODE_VERBS:
             self._node_since.pop(int(action.target), None)
+        elif action.verb in ("restart", "takeover"):
+            self.restarted = action.end
         elif action.verb == "crash":
             self.crashes.append(action.end)
             for key, wait in self._waits.items():
