@@ -48,7 +48,7 @@ write_config() {
 	set_slurm_conf "${conf_lines[@]}"
 
 	((${#sclass_lines[@]} == 0)) || print_lines "${sclass_lines[@]}" >"$etc/sclass.conf"
-	((SANDBOX_SLURM_RELEASE < 2405)) || echo CgroupPlugin=disabled >"$etc/cgroup.conf"
+	print_cgroup_conf >"$etc/cgroup.conf"
 	if [[ $mode == sclass && -f $SANDBOX_PLUGINS/spank_sclass.so ]]; then
 		echo "required $SANDBOX_PLUGINS/spank_sclass.so" >"$etc/plugstack.conf"
 	fi
@@ -56,6 +56,16 @@ write_config() {
 	write_launch_files
 	[[ -z $renamed ]] || write_client_wrappers
 	complaint=$(scontrol show hostnames node 2>&1) || die "Slurm refuses the settings:"$'\n'"$complaint"
+}
+
+# Older releases cannot do without a plugin, but v1 touches nothing until it is
+# used. Left to detect one, slurmd fails with no cgroups, and asks systemd with v2.
+print_cgroup_conf() {
+	if ((SANDBOX_SLURM_RELEASE < 2405)); then
+		echo CgroupPlugin=cgroup/v1
+	else
+		echo CgroupPlugin=disabled
+	fi
 }
 
 print_slurmdbd_conf() {
