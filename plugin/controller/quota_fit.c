@@ -114,7 +114,7 @@ static bool narrow(attempt_t *attempt, int limit)
 				attempt->quota->limits[limit].type);
 		count = (uint32_t) (count *
 				    MAX(attempt->room.by_limit[limit], 0) /
-				    gpus);
+				    MAX(gpus, 1));
 		count = MAX(count, test->min_nodes);
 		if (count < test->req_nodes) {
 			test->req_nodes = test->max_nodes = count;

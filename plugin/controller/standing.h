@@ -24,9 +24,9 @@ typedef struct {
 
 /*
  * SCLASS_WHY_RESOURCES if the job is waiting in that seat, or else why not.
- * `shape` may be NULL. Slurm must not be in the middle of testing this job.
+ * `found` may be NULL. Slurm must not be in the middle of testing this job.
  */
-sclass_why_t standing_of(const seat_t *seat, shape_t **shape);
+sclass_why_t standing_of(const seat_t *seat, shape_t **found);
 
 bool standing_is_waiting(const seat_t *seat, shape_t **shape);
 

@@ -89,5 +89,6 @@ void verdicts_publish(void)
 		for (int class = 0; class < SCLASS_CLASS_COUNT; class ++)
 			if (line_lane(i)->rows[class].count)
 				publish_row(&line_lane(i)->rows[class],
-					    clock_steady() + BUDGET / rows);
+					    clock_steady() +
+						    BUDGET / MAX(rows, 1));
 }
