@@ -230,9 +230,9 @@ static void explain_plainly(const job_t *job, explanation_t *out)
 
 	text_append(&out->situation, " %s", texts[why].situation);
 	add_slurm_detail(job, out);
-	out->advice = must(strdup(texts[why].advice));
+	text_append(&out->advice, "%s", texts[why].advice);
 	if (texts[why].command)
-		out->command = must(strdup(texts[why].command));
+		text_append(&out->command, "%s", texts[why].command);
 }
 
 void explain_pending(const scene_t *scene, const job_t *job, explanation_t *out)

@@ -227,7 +227,8 @@ static void fit_terminal(table_t *table)
 			excess += 1 + column_width(table, i);
 	for (size_t turn = 0; turn < COUNT_OF(turns); turn++)
 		for (int i = 0; i < table->count && excess > 0; i++)
-			if (table->columns[i].flags & turns[turn])
+			if (table->columns[i].title &&
+			    table->columns[i].flags & turns[turn])
 				excess -= cut_column(table, i, excess);
 }
 
