@@ -57,6 +57,8 @@ static int count_job(void *item, void *unused)
 	ticket_t *ticket;
 
 	(void) unused;
+	if (job_is_half_requeued(job))
+		batch_requeue_fini(job);
 	if (job_is_active(job))
 		census_add_runner(job);
 	else if (arrivals_is_pending(job) &&

@@ -179,7 +179,7 @@ int gate_test(job_test_t *test)
 {
 	entry_t entry = { .test = test, .leader = job_leader(test->job) };
 
-	if (!review_knows_claims()) {
+	if (!review_knows_claims() || job_is_half_requeued(test->job)) {
 		agent_wake();
 		return ESLURM_NODES_BUSY;
 	}

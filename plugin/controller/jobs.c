@@ -41,6 +41,12 @@ bool job_is_leaving(const job_record_t *job)
 	return job->preempt_time && job_is_active(job);
 }
 
+bool job_is_half_requeued(const job_record_t *job)
+{
+	return job->preempt_time && job->batch_flag && IS_JOB_PENDING(job) &&
+	       !IS_JOB_COMPLETING(job);
+}
+
 bool job_is_array(const job_record_t *job)
 {
 	return job->array_recs && job->array_recs->task_id_bitmap;

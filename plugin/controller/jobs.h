@@ -23,6 +23,13 @@ bool job_is_active(const job_record_t *job);
 /* Whether it is a victim in its grace. */
 bool job_is_leaving(const job_record_t *job);
 
+/*
+ * Whether it is a victim whose last node went down before it had left. Up to
+ * 24.11 Slurm then skips the rest of the requeue: the next run would count as
+ * preempted from its start, and have the GPU list of the last.
+ */
+bool job_is_half_requeued(const job_record_t *job);
+
 /* Whether the record stands for all of an array's tasks that are not split. */
 bool job_is_array(const job_record_t *job);
 

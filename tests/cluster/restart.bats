@@ -136,6 +136,19 @@ is_heard_of() {
 	assert_contains "$(scontrol -d show job)" "GRES=gpu:a100:2(IDX:"
 }
 
+# Some releases skip the rest of the requeue, and the next run is still a victim.
+@test "P4: a victim whose node goes down before it has left is requeued afresh" {
+	BASE=typed
+	victim=$(running low 8)
+	daemon kill n7
+	job high 8
+	wait_log "preempted JobId=$victim has been requeued"
+	scontrol update NodeName=n7 State=DOWN Reason=dead
+	wait_log "Requeuing JobId=$victim"
+	daemon start n7
+	run ! job_time "$victim" PreemptTime
+}
+
 set_quota() {
 	echo "Queue=capped GPUs=$1" >"$SANDBOX/etc/sclass.conf"
 	reconfigure
