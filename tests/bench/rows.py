@@ -29,7 +29,7 @@ class Scene:
         self._unstarted = workload.running(cluster.nodes)
         self._total = len(self._unstarted)
         self._running: dict[int, Job] = {}
-        self._anchors = 0
+        self._anchors: list[int] = []
         self._pending: dict[str, list[int]] = {}
 
     def scaled(self, count: int) -> int:
@@ -40,7 +40,7 @@ class Scene:
         while len(self._running) < share * self._total:
             job = self._unstarted.pop()
             self._running[self.cluster.allocate(job)] = job
-        self.cluster.expect(RUNNING=len(self._running) + self._anchors)
+        self.cluster.expect(RUNNING=len(self._running) + len(self._anchors))
 
     def undo(self, preemptor: int) -> None:
         """Ends a preemptor and puts its victims back where they ran."""
@@ -59,8 +59,13 @@ class Scene:
         if not self._anchors:
             self.fill()
             for job in workload.anchors(self.cluster.nodes):
-                self.cluster.allocate(job)
-            self._anchors = self.cluster.nodes
+                self._anchors.append(self.cluster.allocate(job))
+
+    def unblock(self) -> int:
+        """Lets the oldest high job preempt, and returns it."""
+        for _ in range(workload.pending("high", 0).nodes):
+            self.cluster.end(self._anchors.pop())
+        return self._pending["high"][0]
 
     def block(self, **counts: int) -> None:
         """Stops the schedulers, with this many jobs of each class pending."""
@@ -80,7 +85,7 @@ class Scene:
 
     def expect_blocked(self) -> None:
         self.cluster.expect(
-            RUNNING=self._total + self._anchors,
+            RUNNING=self._total + len(self._anchors),
             PENDING=sum(len(ids) for ids in self._pending.values()),
         )
 
@@ -223,6 +228,15 @@ def flood(scene: Scene) -> Samples:
     yield _slowest_squeue(scene)
 
 
+def flood_start(scene: Scene) -> Samples:
+    cluster = scene.cluster
+    scene.block(high=10_000, medium=30_000, low=60_000)
+    cluster.schedule(DEFAULTS)
+    with cluster.measure() as cost:
+        cluster.wait_running(scene.unblock())
+    yield cost.cpu
+
+
 @dataclass(frozen=True)
 class Row:
     """`target` is the least gain: stock's cost over sclass's."""
@@ -260,4 +274,5 @@ ROWS = [
         is_rate=True,
     ),
     Row(flood, "Slowest squeue, 100,000 pending", "s CPU", None),
+    Row(flood_start, "Start of a preemptor, 100,000 pending", "s CPU", None),
 ]
