@@ -18,6 +18,7 @@ from workload import CPUS_PER_GPU, GPUS_PER_NODE, MB_PER_GPU, Job
 
 SANDBOX = Path(__file__).resolve().parents[2] / "contrib" / "sandbox"
 PATIENCE = 1800  # seconds; one decision of stock Slurm can take minutes
+CLIENTS = 16
 ISLAND = 4  # GPUs that share a socket and NVLink
 
 
@@ -97,11 +98,11 @@ class Cluster:
         )
         self._read(self._emulator)
         user = pwd.getpwnam(self._env["SANDBOX_USER"])
-        self._load = self._spawn(
-            [shutil.copy(programs / "bench-load", folder)],
-            user=user.pw_uid,
-            group=user.pw_gid,
-        )
+        load = shutil.copy(programs / "bench-load", folder)
+        self._loads = [
+            self._spawn([load], user=user.pw_uid, group=user.pw_gid)
+            for _ in range(CLIENTS)
+        ]
 
     def _spawn(
         self, command: Sequence[str | Path], **options: Any
@@ -126,12 +127,21 @@ class Cluster:
             raise RuntimeError(f"{process.args!r} exited")
         return line.strip()
 
+    def _ask_all(self, commands: Sequence[str]) -> list[str]:
+        """Several at a time, so they arrive only roughly in order."""
+        answers = []
+        for i in range(len(commands) + CLIENTS):
+            load = self._loads[i % CLIENTS]
+            if i >= CLIENTS:
+                answers.append(self._read(load))
+                if answers[-1].startswith("error"):
+                    raise RuntimeError(f"{commands[i - CLIENTS]}: {answers[-1]}")
+            if i < len(commands):
+                print(commands[i], file=load.stdin, flush=True)
+        return answers
+
     def _ask(self, command: str) -> str:
-        print(command, file=self._load.stdin, flush=True)
-        answer = self._read(self._load)
-        if answer.startswith("error"):
-            raise RuntimeError(f"{command}: {answer}")
-        return answer
+        return self._ask_all([command])[0]
 
     def run(self, *command: str | Path) -> str:
         return subprocess.check_output(command, env=self._env, text=True)
@@ -158,6 +168,10 @@ class Cluster:
 
     def batch(self, job: Job) -> int:
         return int(self._ask(f"batch {job.request()}"))
+
+    def submit_all(self, verb: str, jobs: Sequence[Job]) -> list[int]:
+        """`verb` is "allocate" or "batch"."""
+        return list(map(int, self._ask_all([f"{verb} {j.request()}" for j in jobs])))
 
     def end(self, job_id: int) -> None:
         self._ask(f"end {job_id}")

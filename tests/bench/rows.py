@@ -1,5 +1,6 @@
 """What is measured: one function for each row of the table of costs."""
 
+import math
 import random
 import resource
 import time
@@ -37,9 +38,9 @@ class Scene:
 
     def fill(self, share: float = 1) -> None:
         self.cluster.schedule(MAIN_ONLY)
-        while len(self._running) < share * self._total:
-            job = self._unstarted.pop()
-            self._running[self.cluster.allocate(job)] = job
+        count = math.ceil(share * self._total) - len(self._running)
+        jobs = [self._unstarted.pop() for _ in range(count)]
+        self._running.update(zip(self.cluster.submit_all("allocate", jobs), jobs))
         self.cluster.expect(RUNNING=len(self._running) + len(self._anchors))
 
     def undo(self, preemptor: int) -> None:
@@ -58,14 +59,14 @@ class Scene:
         """Leaves no idle GPU, and no node that could be emptied."""
         if not self._anchors:
             self.fill()
-            for job in workload.anchors(self.cluster.nodes):
-                self._anchors.append(self.cluster.allocate(job))
+            jobs = workload.anchors(self.cluster.nodes)
+            self._anchors = self.cluster.submit_all("allocate", jobs)
 
     def unblock(self) -> int:
         """Lets the oldest high job preempt, and returns it."""
-        for _ in range(workload.pending("high", 0).nodes):
+        for _ in range(workload.MAX_PENDING_NODES):
             self.cluster.end(self._anchors.pop())
-        return self._pending["high"][0]
+        return min(self._pending["high"])
 
     def block(self, **counts: int) -> None:
         """Stops the schedulers, with this many jobs of each class pending."""
@@ -78,8 +79,8 @@ class Scene:
             wanted = self.scaled(counts.get(qos, 0))
             while len(ids) > wanted:
                 self.cluster.end(ids.pop())
-            while len(ids) < wanted:
-                ids.append(self.cluster.batch(workload.pending(qos, len(ids))))
+            jobs = [workload.pending(qos, i) for i in range(len(ids), wanted)]
+            ids += self.cluster.submit_all("batch", jobs)
         self.cluster.set_partition(nodes=self.cluster.nodes)
         self.expect_blocked()
 

@@ -69,7 +69,7 @@ class ThousandNodesTest(unittest.TestCase):
             else Job("low", rng.randint(5, 8), 1, rng.randint(60, DAY - 60), node)
             for node in nodes
         ]
-        cls.running = {cls.cluster.allocate(job): job for job in jobs}
+        cls.running = dict(zip(cls.cluster.submit_all("allocate", jobs), jobs))
 
     def test_v2_eight_whole_nodes_cost_the_16_gpus_of_the_emptiest(self) -> None:
         high = self.cluster.batch(Job("high", GPUS_PER_NODE, nodes=8))
