@@ -175,6 +175,16 @@ static void keep_off_unregistered(bitstr_t *nodes)
 			bit_clear(nodes, index);
 }
 
+/* cons_tres would test every other node too, only to leave it out. */
+static void keep_to_named_nodes(job_test_t *test)
+{
+	bitstr_t *named = test->job->details->req_node_bitmap;
+
+	if (named && (uint32_t) bit_set_count(named) == test->max_nodes &&
+	    bit_super_set(named, test->nodes))
+		bit_copybits(test->nodes, named);
+}
+
 int gate_test(job_test_t *test)
 {
 	entry_t entry = { .test = test, .leader = job_leader(test->job) };
@@ -187,6 +197,7 @@ int gate_test(job_test_t *test)
 	standing_refresh();
 	if (!identify(&entry) || !has_turn(&entry))
 		return ESLURM_NODES_BUSY;
+	keep_to_named_nodes(test);
 	if (test->mode == SELECT_MODE_RUN_NOW && test->job->gres_list_req)
 		keep_off_unregistered(test->nodes);
 	/* A job from before its queue was managed has no class, but counts. */
