@@ -150,10 +150,21 @@ class Cluster:
         """Puts these SchedulerParameters in force."""
         if parameters != self._scheduler:
             self._scheduler = parameters
-            self.run(SANDBOX, "set", self.folder, f"SchedulerParameters={parameters}")
-            self.run("scontrol", "reconfigure")
-            if int(self._env["SANDBOX_SLURM_RELEASE"]) >= 2311:
-                self._follow_restart()
+            self._configure(f"SchedulerParameters={parameters}")
+
+    @contextmanager
+    def preemption_off(self) -> Iterator[None]:
+        """While it is on, Slurm walks all jobs for each submission."""
+        lines = (self.folder / "etc/slurm.conf").read_text().splitlines()
+        self._configure("PreemptType=preempt/none", "PreemptMode=OFF")
+        yield
+        self._configure(*(line for line in lines if line.startswith("Preempt")))
+
+    def _configure(self, *settings: str) -> None:
+        self.run(SANDBOX, "set", self.folder, *settings)
+        self.run("scontrol", "reconfigure")
+        if int(self._env["SANDBOX_SLURM_RELEASE"]) >= 2311:
+            self._follow_restart()
 
     def _follow_restart(self) -> None:
         self._pid = self._controller_pid()

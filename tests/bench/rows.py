@@ -224,14 +224,21 @@ def backfill_no_high(scene: Scene) -> Samples:
         yield from _backfill(scene)
 
 
+def _flood(scene: Scene) -> None:
+    scene.anchor()
+    scene.cluster.schedule(STOPPED)
+    with scene.cluster.preemption_off():
+        scene.block(high=10_000, medium=30_000, low=60_000)
+
+
 def flood(scene: Scene) -> Samples:
-    scene.block(high=10_000, medium=30_000, low=60_000)
+    _flood(scene)
     yield _slowest_squeue(scene)
 
 
 def flood_start(scene: Scene) -> Samples:
     cluster = scene.cluster
-    scene.block(high=10_000, medium=30_000, low=60_000)
+    _flood(scene)
     cluster.schedule(DEFAULTS)
     with cluster.measure() as cost:
         cluster.wait_running(scene.unblock())
