@@ -136,6 +136,16 @@ start_daemons() {
 	done
 }
 
+# A node that has registered is still unavailable if it missed a ping.
+wait_for_nodes() {
+	local states deadline=$((SECONDS + PATIENCE)) IFS=,
+	(($#)) || return 0
+	until states=$(sinfo -ah -n "$*" -o '%N %t') && ! grep -qE '\*|unk$' <<<"$states"; do
+		((SECONDS < deadline)) || die "nodes do not respond after $PATIENCE s:"$'\n'"$states"
+		sleep 0.2
+	done
+}
+
 # stop_daemons SIGNAL NAME...
 stop_daemons() {
 	local signal=$1 name deadline=$((SECONDS + ${stop_patience-$PATIENCE}))
