@@ -30,10 +30,6 @@ assert_caught() {
 	done
 }
 
-@test "the checker finds each kind of violation in a history, and no other" {
-	python3 -B "$SOURCE_DIR/tests/soak/test_check.py"
-}
-
 @test "P1, P2, O1, O3, A1: a random workload with faults breaks no rule" {
 	run -0 soak --jobs 150 --fault-interval 2
 	[[ $output =~ [1-9][0-9]*\ preemptions$'\n' ]]

@@ -26,7 +26,7 @@ RULES = {
 RANKS = ["shared-cluster", "shared-low", "shared-medium", "low", "medium", "high"]
 HANDOVER = 30.0  # seconds from a preemption to the start, with grace and KillWait
 ONE_DECISION = 0.5  # seconds over which the log of its victims may spread
-HARMLESS = {"accounting", "restart", "resume"}  # to a claim
+HARMLESS = {"accounting", "restart", "resume", "standby"}  # to a claim
 
 
 class Violation(NamedTuple):

@@ -146,7 +146,10 @@ class Faults:
         self._note_survivors()
         self._recorder.record(Action(begin, time.time(), "takeover", "", True))
         yield self._random.uniform(10, 20)
+        # Slurm's own hand-back can lose state, and a second takeover can crash.
+        self._recorder.daemon("restart", "", "stop", "backup")
         self._recorder.daemon("restart", "", "start", "slurmctld")
+        self._recorder.daemon("standby", "", "start", "backup")
 
 
 # Of each group, one fault is under way at a time.
