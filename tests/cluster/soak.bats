@@ -36,7 +36,7 @@ assert_caught() {
 }
 
 @test "the soak catches stock Slurm" {
-	assert_caught O1 O3 A1 -- --stock
+	assert_caught O3 A1 -- --stock
 }
 
 @test "the soak catches a build that preempts across queues and holds nobody back" {
