@@ -174,6 +174,14 @@ static int64_t arrival_time(const ticket_t *ticket)
 	return ticket && ticket->noticed ? ticket->noticed : stamp();
 }
 
+/* A job with a list of QOS changes class without an update. */
+static bool is_current(const ticket_t *ticket, const job_record_t *leader,
+		       sclass_why_t hindrance)
+{
+	return ticket && ticket->hindrance == hindrance &&
+	       ticket->qos_id == leader->qos_id;
+}
+
 ticket_t *arrivals_admit(job_record_t *leader)
 {
 	ticket_t *ticket = line_ticket(leader->job_id);
@@ -184,7 +192,7 @@ ticket_t *arrivals_admit(job_record_t *leader)
 	/* Backfill tries a component although another may be hindered. */
 	if (leader->het_job_id)
 		hindrance = arrivals_hindrance(leader);
-	if (ticket && ticket->hindrance == hindrance)
+	if (is_current(ticket, leader, hindrance))
 		return ticket;
 	return enter(leader, hindrance, arrival_time(ticket));
 }
@@ -203,8 +211,7 @@ ticket_t *arrivals_check(job_record_t *leader, bool is_recount)
 	ticket_t *ticket = line_ticket(leader->job_id);
 	sclass_why_t hindrance = arrivals_hindrance(leader);
 
-	if (ticket && ticket->hindrance == hindrance &&
-	    ticket->qos_id == leader->qos_id) {
+	if (is_current(ticket, leader, hindrance)) {
 		ticket->priority = leader->priority;
 		ticket->noticed = 0;
 		return ticket;
