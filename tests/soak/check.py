@@ -58,6 +58,7 @@ class Checker:
         self.violations: list[Violation] = []
         self.seen: Counter[str] = Counter()  # the evidence behind the verdict
         self.faults: Counter[str] = Counter()
+        self.has_ended = False
         self._line = Timeline()
         self._claims: list[Claim] = []
         self._repeated: list[Claim] = []  # its preemptor has preempted again
@@ -83,6 +84,7 @@ class Checker:
             line.add_look(event)
             self._check_look()
         elif isinstance(event, End):
+            self.has_ended = True
             self._check_end()
 
     def _fail(self, rule: str, text: str) -> None:
@@ -302,6 +304,9 @@ def report(path: Path) -> int:
         ", ".join(f"{n} {verb}" for verb, n in sorted(checker.faults.items())),
     )
     for rule, meaning in RULES.items():
+        if rule == "RUN" and not checker.has_ended:
+            print("RUN not checked: the run was cut short")
+            continue
         violations = [v for v in checker.violations if v.rule == rule]
         print(
             f"{rule} {'broken' if violations else 'holds'}: {len(violations)} {meaning}"
