@@ -11,7 +11,7 @@ setup_file() {
 	sacctmgr -i add user "$SANDBOX_USER" account=one-at-a-time MaxJobs=1
 	sacctmgr -i add qos exempt PreemptExemptTime=01:00:00
 	sacctmgr -i add qos briefly-exempt PreemptExemptTime=00:00:05
-	sacctmgr -i modify cluster sandbox set qos+=exempt,briefly-exempt
+	sacctmgr -i modify user "$SANDBOX_USER" set qos+=exempt,briefly-exempt
 	sacctmgr -i add account capped GrpTRES=gres/gpu=8
 	sacctmgr -i add user "$SANDBOX_USER" account=capped
 	wait_until as_user sbatch --test-only -p "$BASE" -A capped --wrap true

@@ -6,7 +6,7 @@ load own_queues
 setup_file() {
 	own_queues_start --sclass 'Class=low QOS=low,disposable'
 	sacctmgr -i add qos disposable PreemptMode=cancel
-	sacctmgr -i modify cluster sandbox set qos+=disposable
+	sacctmgr -i modify user "$SANDBOX_USER" set qos+=disposable
 }
 
 # saver EXIT_STATUS: a running low job whose step exits on the grace signal.
@@ -23,7 +23,7 @@ saver() {
 skip_requeue_delay() {
 	wait_state PENDING "$1"
 	wait_until is_past "$EPOCHSECONDS"
-	scontrol update job "$1" StartTime=now
+	scontrol update job "$1" StartTime=now || in_state RUNNING "$1"
 }
 
 assert_runs_again() {
