@@ -91,6 +91,8 @@ print_daemon_settings() {
 		echo "SlurmctldHost=$BACKUP_HOST($BACKUP_ADDRESS)"
 		echo SlurmctldTimeout=10
 	fi
+	# The nodes share a munged, which takes a forwarded message for a replay.
+	((${#emulated_lines[@]})) || echo TreeWidth=65533
 	cat <<END
 ClusterName=sandbox
 SlurmctldPort=$base_port

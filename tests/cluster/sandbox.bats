@@ -17,6 +17,7 @@ setup() {
 }
 
 teardown() {
+	[[ -z ${shell-} ]] || kill -- "-$shell" 2>/dev/null || true
 	[[ ! -f $folder/env ]] || "$sandbox" stop "$folder"
 	rm -rf "$scratch"
 }
