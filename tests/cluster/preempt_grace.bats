@@ -6,7 +6,7 @@ load own_queues
 setup_file() {
 	own_queues_start --slurm-intervals --sclass 'Class=low QOS=low,graceful'
 	sacctmgr -i add qos graceful GraceTime=8
-	sacctmgr -i modify cluster sandbox set qos+=graceful
+	sacctmgr -i modify user "$SANDBOX_USER" set qos+=graceful
 }
 
 # stubborn [SBATCH OPTION]...: a running job whose step notes the time of the
