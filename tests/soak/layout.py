@@ -52,5 +52,5 @@ class Layout:
             ),
             f"--sclass=Queue=research GPUs={self.quota}",
             "--conf=Licenses=solver:2",
-            "--conf=MinJobAge=10",
+            "--conf=MinJobAge=60",  # no job is purged between two looks
         ]
