@@ -35,7 +35,7 @@ class Timeline:
         self.before: dict[Key, Job] = {}  # at `previous`
         self.last: dict[Key, Job] = {}  # purged jobs too
         self.runs: dict[Key, Job] = {}  # the latest
-        self.started: dict[Key, float] = {}  # the latest run, no earlier than this
+        self.started: dict[Key, float] = {}  # the latest run, no later than this
         self.starts: list[Job] = []  # between the two looks
         self.recent_starts: deque[tuple[float, Job]] = deque(maxlen=2000)
         self.first_queues: list[str] = []
@@ -93,7 +93,7 @@ class Timeline:
         has_run = job.state in ("RUNNING", "COMPLETED", "FAILED") and job.nodes
         if has_run and not (run and run.restarts == job.restarts):
             self.starts.append(job)
-            self.started[job.key] = self.previous.begin
+            self.started[job.key] = self.look.end
             self.recent_starts.append((self.look.end, job))
         if has_run:
             self.runs[job.key] = job
