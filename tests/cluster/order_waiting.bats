@@ -78,7 +78,12 @@ assert_holds_nobody_back() {
 
 @test "O1, O3: a job that is larger than its queue holds nobody back" {
 	running low 4
-	assert_holds_nobody_back "$(job high 8 -N2)"
+	# Slurm 24.11 refuses a job that is too large when it is submitted.
+	use_nodes "$NODE1" "$NODE2"
+	large=$(job high 8 -N2 --hold)
+	use_nodes "$NODE1"
+	scontrol release "$large"
+	assert_holds_nobody_back "$large"
 }
 
 @test "O1, O3: a job that is longer than its queue allows holds nobody back" {
