@@ -5,10 +5,10 @@
 
 #include "plugin/controller/agent.h"
 #include "plugin/controller/clock.h"
-#include "plugin/controller/review.h"
+#include "plugin/controller/preemption/review.h"
 #include "plugin/controller/settings.h"
 #include "plugin/controller/setup.h"
-#include "plugin/controller/queues.h"
+#include "plugin/controller/records/queues.h"
 
 /* A review is followed by a pause this many times as long, up to a second. */
 #define PAUSE_FACTOR 20

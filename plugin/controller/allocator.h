@@ -2,7 +2,7 @@
 #ifndef CONTROLLER_ALLOCATOR_H
 #define CONTROLLER_ALLOCATOR_H
 
-#include "plugin/controller/compat.h"
+#include "plugin/controller/compat/compat.h"
 
 /* The arguments of one select_p_job_test() call. */
 typedef struct {

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "plugin/controller/compat_submit.h"
+#include "plugin/controller/compat/submit.h"
 #include "plugin/controller/settings.h"
 
 #define COPY_NAME "sclass_last_good.conf"

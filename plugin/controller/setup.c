@@ -2,7 +2,7 @@
  */
 #include <string.h>
 
-#include "plugin/controller/compat.h"
+#include "plugin/controller/compat/compat.h"
 #include "plugin/controller/setup.h"
 
 static char *missing; /* NULL if nothing is */

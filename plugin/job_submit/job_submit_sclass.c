@@ -1,5 +1,5 @@
 /* job_submit/sclass: a job's class, or its refusal. */
-#include "plugin/controller/compat_submit.h"
+#include "plugin/controller/compat/submit.h"
 #include "plugin/controller/controller.h"
 
 const char plugin_name[] = "Assign priority classes";

@@ -4,7 +4,7 @@
  * The controller chooses victims itself, so slurmctld is offered none: it can
  * neither stop a job on its own nor fall into its slow search.
  */
-#include "plugin/controller/compat_preempt.h"
+#include "plugin/controller/compat/preempt.h"
 #include "plugin/controller/controller.h"
 
 const char plugin_name[] = "Preempt by priority class";

@@ -6,7 +6,7 @@
  */
 #include "src/common/slurm_xlator.h"
 
-#include "plugin/controller/compat_select.h"
+#include "plugin/controller/compat/select.h"
 #include "plugin/controller/controller.h"
 
 const char plugin_name[] = "cons_tres with priority classes";

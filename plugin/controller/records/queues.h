@@ -1,0 +1,44 @@
+/* Partitions as queues, and the class that a job has in one. */
+#ifndef CONTROLLER_QUEUES_H
+#define CONTROLLER_QUEUES_H
+
+#include "plugin/controller/compat/compat.h"
+#include "sclass/queue.h"
+
+/* A managed partition. It lasts until queues_rebuild(). */
+typedef struct {
+	char *name;
+	int index;
+	sclass_queue_t policy;
+	const sclass_quota_t *quota; /* or NULL */
+} queue_t;
+
+/* These two need the job write lock, once slurmctld serves requests. */
+void queues_set_config(sclass_config_t *config);
+void queues_rebuild(void);
+
+/* The rest need a read lock on jobs and partitions. */
+
+/* The settings in force. Do not keep the pointer across a lock release. */
+const sclass_config_t *queues_config(void);
+
+sclass_queue_t queue_of(const part_record_t *part);
+
+/* SCLASS_NO_CLASS if sclass does not manage the job in that partition. */
+sclass_class_t class_in(const job_record_t *job, const part_record_t *part);
+
+int queue_count(void);
+const queue_t *queue_at(int index);
+
+/* NULL unless the partition is managed. `part` may be NULL. */
+const queue_t *queue_find(const part_record_t *part);
+
+/* The next managed queue in a list with commas, which it advances, or NULL. */
+const queue_t *queue_next_in(const char **names);
+
+part_record_t *queue_part(const queue_t *queue);
+
+/* As class_in(). `queue` may be NULL. */
+sclass_class_t queue_job_class(const queue_t *queue, const job_record_t *job);
+
+#endif

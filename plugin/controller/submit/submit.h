@@ -1,0 +1,16 @@
+/* Checking a job as it is submitted or updated (S1-S6, Q2, Q3, A1). */
+#ifndef CONTROLLER_SUBMIT_H
+#define CONTROLLER_SUBMIT_H
+
+#include "plugin/controller/compat/compat.h"
+
+/*
+ * Both need the locks that a job_submit plugin is called with, and return a
+ * Slurm error code. They set the QOS in `desc`, and add a line for the user to
+ * `*message`, an xstring, unless `message` is NULL.
+ */
+int submit_check_new(job_desc_msg_t *desc, char **message);
+int submit_check_update(job_desc_msg_t *desc, job_record_t *job, uid_t uid,
+			char **message);
+
+#endif
