@@ -139,7 +139,10 @@ is_heard_of() {
 # Some releases skip the rest of the requeue, and the next run is still a victim.
 @test "P4: a victim whose node goes down before it has left is requeued afresh" {
 	BASE=typed
-	victim=$(running low 8)
+	wait_until is_heard_of n7
+	# A launch that fails would mark the node as silent, and so as of no use.
+	victim=$(job low 8 --wrap 'touch launched; exec sleep 3600')
+	wait_until test -e launched
 	daemon kill n7
 	job high 8
 	wait_log "preempted JobId=$victim has been requeued"
