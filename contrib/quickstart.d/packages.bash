@@ -58,6 +58,8 @@ install_packages() {
 	((${#missing[@]})) || return 0
 
 	say "Installing: ${missing[*]}"
+	# configure has not seen these, as when check follows demo.
+	rm -f "$build/configured-with"
 	if ((EUID != 0)); then
 		sudo=(sudo)
 		command -v sudo >/dev/null || die "that takes root, and there is no sudo; ask an admin to install them"
