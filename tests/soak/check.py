@@ -4,14 +4,15 @@ The rules are written again here, from doc/policy.md alone.
 """
 
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
 import history
-from history import Action, End, Event, Job, Key, Look, Preemption, Quota, Submission
+from history import Action, End, Event, Job, Key, Look, Preemption, Quota
+from history import Submission, Takeover
 from timeline import SLACK, Timeline
 
 RULES = {
@@ -67,6 +68,12 @@ class Checker:
         # A look is recorded before the log is read, so the log runs ahead of it.
         events = list(events)
         self._preemptions = sorted(e for e in events if isinstance(e, Preemption))[::-1]
+        self._claimed: dict[int, list[float]] = defaultdict(list)  # when, by job id
+        for event in events:
+            if isinstance(event, Preemption):
+                self._claimed[event.preemptor].append(event.begin)
+            elif isinstance(event, Takeover):
+                self._claimed[event.job].append(event.begin)
         for event in events:
             self._add(event)
 
@@ -141,9 +148,9 @@ class Checker:
         line, queue = self._line, job.partitions
         request = line.submissions[job.name]
         since = max(line.previous.begin, request.begin)
-        since = min(
-            [since, *(c.begin for c in self._claims if c.preemptor.name == job.name)]
-        )
+        claimed = [c.begin for c in self._claims if c.preemptor.name == job.name]
+        claimed += [t for t in self._claimed[job.id] if t > since - HANDOVER]
+        since = min([since, *claimed])
         for other in line.eligible(since) if rank(job) else []:
             if queue not in other.queues or rank(other) < rank(job):
                 continue

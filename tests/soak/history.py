@@ -122,15 +122,23 @@ class Preemption(NamedTuple):
     preemptor: int
 
 
+class Takeover(NamedTuple):
+    """From slurmctld's log: a claim has passed to this job (P3)."""
+
+    begin: float
+    job: int
+
+
 class End(NamedTuple):
     """Every fault was mended, and the queues emptied or stood still."""
 
     begin: float
 
 
-Event = Look | Submission | Action | Quota | Preemption | End
+Event = Look | Submission | Action | Quota | Preemption | Takeover | End
 _KINDS = {
-    kind.__name__: kind for kind in (Look, Submission, Action, Quota, Preemption, End)
+    kind.__name__: kind
+    for kind in (Look, Submission, Action, Quota, Preemption, Takeover, End)
 }
 
 

@@ -9,14 +9,19 @@ from contextlib import ExitStack
 from datetime import datetime
 from pathlib import Path
 
-from history import Action, Event, Job, Key, Look, Preemption, encode, expand
+from history import Action, Event, Job, Key, Look, Preemption, Takeover, encode, expand
 
 SANDBOX = Path(__file__).resolve().parents[2] / "contrib" / "sandbox"
 PATIENCE = 180  # seconds without a controller
 
 # Slurm logs a victim only when it is stopped; sclass logs the decision too.
 STOPPED = re.compile(r"preempted (\S+) (?:had to be killed|has been .* for)(.*)")
+PASSED = re.compile(r"sclass: the claim of \S+ passes to JobId=(\d+)")
 DECIDED = re.compile(r"sclass: (JobId=\S+) \(.*\) preempts JobId=([^ :]+)")
+
+
+def _time_of(line: str) -> float:
+    return datetime.fromisoformat(line[1 : line.index("]")]).timestamp()
 
 
 def _job_id(text: str) -> int:
@@ -143,6 +148,9 @@ class Recorder:
                     self._read_preemptions(line.decode(errors="replace"))
 
     def _read_preemptions(self, line: str) -> None:
+        if found := PASSED.search(line):
+            self.record(Takeover(_time_of(line), int(found[1])))
+            return
         if found := DECIDED.search(line):
             preemptor, victims = found[1], list(map(_job_id, found[2].split(",")))
             self._decided.update(victims)
@@ -153,6 +161,5 @@ class Recorder:
                 return
         else:
             return
-        when = datetime.fromisoformat(line[1 : line.index("]")]).timestamp()
         for victim in victims:
-            self.record(Preemption(when, victim, _job_id(preemptor)))
+            self.record(Preemption(_time_of(line), victim, _job_id(preemptor)))

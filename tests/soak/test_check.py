@@ -4,7 +4,8 @@ import unittest
 from typing import Any
 
 from check import HANDOVER, Checker
-from history import Action, End, Event, Job, Key, Look, Preemption, Quota, Submission
+from history import Action, End, Event, Job, Key, Look, Preemption, Quota
+from history import Submission, Takeover
 
 QUEUES = {"main": "n[1-2]", "research": "n[2-3]", "shared": "n[1-3]"}
 
@@ -67,6 +68,9 @@ class Story:
     def preempt(self, victim: int, preemptor: int, state: str = "PENDING") -> None:
         self.events.append(Preemption(self._tick(), victim, preemptor))
         self.change(victim, state=state, restarts=int(state == "PENDING"))
+
+    def take_over(self, id_: int) -> None:
+        self.events.append(Takeover(self._tick(), id_))
 
     def act(self, verb: str, id_: int | None = None) -> None:
         now = self._tick()
@@ -145,6 +149,14 @@ class CheckerTest(unittest.TestCase):
         story.preempt(victim, preemptor)
         story.submit("high")
         story.start(preemptor)
+        self.expect()
+
+    def test_p3_so_does_a_job_that_a_claim_has_passed_to(self) -> None:
+        story = self.story
+        heir = story.submit("medium")
+        story.take_over(heir)
+        story.submit("high")
+        story.start(heir)
         self.expect()
 
     def test_p2_but_not_before_one_that_was_there(self) -> None:

@@ -155,10 +155,9 @@ static void displace(const seat_t *seat, const claim_t *taker)
 	while (count--) {
 		ticket_t *ticket = line_ticket(losers[count]);
 
+		info("sclass: the claim of JobId=%u passes to JobId=%u",
+		     ticket->job_id, taker->job_id);
 		preemption_restore(ticket);
-		if (!claims_find(ticket->job_id))
-			info("sclass: the claim of JobId=%u passes to JobId=%u",
-			     ticket->job_id, taker->job_id);
 		verdict_publish(ticket);
 	}
 	xfree(losers);
