@@ -289,9 +289,15 @@ rest_submit() {
 	update_refused 'different kinds' "$job" Partition=main,shared
 	update_refused 'needs 8 GPUs, and the quota is 4' "$job" Partition=small
 	update_refused 'class shared-low is not allowed' "$job" QOS=shared-low
-	update_refused 'may not use class high' "$job" Comment=priority_class=high
 	update_refused "unknown class 'top'" "$job" Comment=priority_class=top
 	assert_equal "$(squeue -h -j "$job" -o '%P %q %k')" 'main low priority_class=low'
+}
+
+@test "S6: an update cannot give a class that the user may not use" {
+	needs_root
+	job=$(submit --hold --account=modest --comment priority_class=low)
+	update_refused 'may not use class high' "$job" Comment=priority_class=high
+	assert_equal "$(squeue -h -j "$job" -o '%q %k')" 'low priority_class=low'
 }
 
 @test "S6: a running job's class and queue never change" {
