@@ -70,9 +70,26 @@ static void put_back(bitstr_t *nodes, bitstr_t *saved)
 	FREE_NULL_BITMAP(saved);
 }
 
+/* Returns the nodes that had the flag. cons_tres skips those by itself. */
+static bitstr_t *clear_completing_flags(bitstr_t *nodes)
+{
+	bitstr_t *flagged = bit_alloc(bit_size(nodes));
+
+	FOR_EACH_NODE (index, nodes) {
+		node_record_t *node = node_record_table_ptr[index];
+
+		if (node && IS_NODE_COMPLETING(node)) {
+			node->node_state &= ~NODE_STATE_COMPLETING;
+			bit_set(flagged, index);
+		}
+	}
+	return flagged;
+}
+
 /* Slurm offers neither completing nodes nor those of exclusive jobs. */
 static int select_on_all(job_record_t *job, bitstr_t *nodes)
 {
+	bitstr_t *flagged = clear_completing_flags(nodes);
 	bitstr_t *completing = bit_copy(cg_node_bitmap);
 	bitstr_t *shared = bit_copy(share_node_bitmap);
 	int rc;
@@ -82,6 +99,10 @@ static int select_on_all(job_record_t *job, bitstr_t *nodes)
 	rc = compat_select_nodes(job, true);
 	put_back(cg_node_bitmap, completing);
 	put_back(share_node_bitmap, shared);
+	FOR_EACH_NODE (index, flagged)
+		node_record_table_ptr[index]->node_state |=
+			NODE_STATE_COMPLETING;
+	FREE_NULL_BITMAP(flagged);
 	return rc;
 }
 
