@@ -61,6 +61,8 @@ static void state_loaded(void)
 
 static int job_test(job_test_t *test)
 {
+	int rc;
+
 	if (!setup_is_complete() || !test->job->details)
 		return allocator_test(test);
 	if (trial_is_running())
@@ -74,10 +76,14 @@ static int job_test(job_test_t *test)
 	}
 	if (test->mode == SELECT_MODE_TEST_ONLY)
 		return allocator_test(test);
+	arrivals_set_tested(job_leader(test->job)->job_id);
 	if (test->mode == SELECT_MODE_WILL_RUN &&
 	    !(test->job->bit_flags & BACKFILL_TEST))
-		return forecast_test(test);
-	return gate_test(test);
+		rc = forecast_test(test);
+	else
+		rc = gate_test(test);
+	arrivals_set_tested(0);
+	return rc;
 }
 
 static bool has_pending_component(job_record_t *leader)

@@ -96,6 +96,18 @@ wait_past_slurms_patience() {
 	assert_preempts "$preemptor"
 }
 
+@test "P2: nor does it preempt beside the job that is leaving" {
+	leaving=$(running high 2)
+	running low 6
+	touch "slow-$leaving"
+	scancel "$leaving"
+	wait_state COMPLETING "$leaving"
+	preemptor=$(job high 2)
+	assert_waits_harmlessly "$preemptor"
+	rm "slow-$leaving"
+	assert_preempts "$preemptor"
+}
+
 @test "P2: a second preemptor uses what the first leaves of its victim" {
 	use_nodes "$NODE1" "$NODE2"
 	set_queue "$BASE" GraceTime=600
@@ -237,4 +249,34 @@ victim_count_is() {
 	wait_both_schedulers
 	scancel "$victim"
 	assert_preempts "$preemptor" "$victim"
+}
+
+# While Slurm tests a job with such a constraint, the job's record says -N1.
+COUNTED=(-N2 '--constraint=[first*1&second*1]')
+
+@test "P3: the claim of a job with feature counts outlasts a change of the queues" {
+	use_nodes "$NODE1" "$NODE2"
+	fill low "6 -w $NODE1" "2 -w $NODE1" "5 -w $NODE2" "3 -w $NODE2"
+	touch "slow-${FILLED[3]}"
+	# Unlike sbatch, salloc is tested for a start before any review has seen it.
+	as_user salloc -Q --no-shell -p "$BASE" --qos=high --gres=gpu:2 "${COUNTED[@]}" 3>&- &
+	wait_victims "${FILLED[1]}" "${FILLED[3]}"
+	preemptor=$(own_jobs -q high -o %A)
+	set_queue "$OTHER" MaxTime=1000
+	assert_held_back "$(job high 2 -p "$OTHER" -t 1)"
+	run ! log_has "claim of JobId=$preemptor ends"
+	rm "slow-${FILLED[3]}"
+	assert_preempts "$preemptor" "${FILLED[1]}" "${FILLED[3]}"
+}
+
+@test "P2: a job with feature counts waits for GPUs that are being vacated" {
+	use_nodes "$NODE1" "$NODE2"
+	fill low "6 -w $NODE1" "2 -w $NODE1" "5 -w $NODE2" "3 -w $NODE2"
+	touch "slow-${FILLED[3]}"
+	scancel "${FILLED[1]}" "${FILLED[3]}"
+	wait_state CANCELLED "${FILLED[1]}"
+	preemptor=$(job high 2 "${COUNTED[@]}")
+	assert_waits_harmlessly "$preemptor"
+	rm "slow-${FILLED[3]}"
+	assert_preempts "$preemptor"
 }

@@ -14,7 +14,7 @@ typedef struct {
 
 static note_t *notes;
 static int note_count, note_size;
-static uint32_t newest_id;
+static uint32_t newest_id, tested_id;
 static int64_t last_stamp;
 
 /* Never the same twice, and never back, whatever the clock does. */
@@ -102,10 +102,12 @@ static ticket_t *enter(job_record_t *leader, sclass_why_t hindrance,
 		since = when;
 	set_since(leader, since);
 	ticket = line_enter(leader);
-	if (ticket)
-		ticket->hindrance = hindrance;
-	else
+	if (!ticket) {
 		job_set_verdict(leader, &(sclass_verdict_t){ 0 });
+		return NULL;
+	}
+	ticket->hindrance = hindrance;
+	ticket->is_provisional = leader->job_id == tested_id;
 	return ticket;
 }
 
@@ -158,9 +160,25 @@ static void follow_note(const note_t *note)
 
 void arrivals_flush(void)
 {
-	for (int i = 0; i < note_count; i++)
-		follow_note(&notes[i]);
-	note_count = 0;
+	int kept = 0;
+
+	for (int i = 0; i < note_count; i++) {
+		if (notes[i].terms && notes[i].job_id == tested_id)
+			notes[kept++] = notes[i];
+		else
+			follow_note(&notes[i]);
+	}
+	note_count = kept;
+}
+
+void arrivals_set_tested(uint32_t job_id)
+{
+	tested_id = job_id;
+}
+
+bool arrivals_owes_update(void)
+{
+	return note_count > 0;
 }
 
 void arrivals_notice(ticket_t *ticket)
@@ -179,7 +197,8 @@ static bool is_current(const ticket_t *ticket, const job_record_t *leader,
 		       sclass_why_t hindrance)
 {
 	return ticket && ticket->hindrance == hindrance &&
-	       ticket->qos_id == leader->qos_id;
+	       ticket->qos_id == leader->qos_id &&
+	       (!ticket->is_provisional || ticket->job_id == tested_id);
 }
 
 ticket_t *arrivals_admit(job_record_t *leader)

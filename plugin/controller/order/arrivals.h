@@ -14,6 +14,16 @@ void arrivals_note_update(job_record_t *job);
 /* Enters the noted jobs. No submission or update may be half done. */
 void arrivals_flush(void);
 
+/*
+ * Names the leader of the job that Slurm is testing, or with 0 none. Slurm
+ * changes such a job's size and time limit for the length of the test, so a
+ * ticket made meanwhile is provisional, and an update is followed only later.
+ */
+void arrivals_set_tested(uint32_t job_id);
+
+/* After a flush: whether an update of the tested job is yet to be followed. */
+bool arrivals_owes_update(void);
+
 /* The ticket of a job that a scheduler is trying, and so is eligible. */
 ticket_t *arrivals_admit(job_record_t *leader);
 

@@ -144,7 +144,7 @@ static bool is_half_started(job_record_t *leader)
 	return false;
 }
 
-/* False if the job is not one that could be waiting. */
+/* False if the job is not known to be one that could be waiting. */
 static bool identify(entry_t *entry)
 {
 	job_record_t *job = entry->test->job;
@@ -157,6 +157,9 @@ static bool identify(entry_t *entry)
 		entry->claim = claim;
 		return true;
 	}
+	/* Its place is not known until the review that the update asked for. */
+	if (arrivals_owes_update())
+		return false;
 	entry->seat = line_seat(arrivals_admit(entry->leader), entry->queue);
 	if (claim && entry->seat && claim_seat(claim) == entry->seat)
 		entry->claim = claim;

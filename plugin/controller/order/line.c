@@ -136,9 +136,7 @@ static int count_queues(const job_record_t *job, sclass_class_t *class)
 
 ticket_t *line_enter(job_record_t *leader)
 {
-	/* A magnetic reservation is only tried on, and is not the job's own. */
-	const char *reservation =
-		leader->bit_flags & JOB_MAGNETIC ? NULL : leader->resv_name;
+	const char *reservation = job_reservation(leader);
 	const char *names = leader->partition;
 	sclass_class_t class = SCLASS_NO_CLASS;
 	int count = count_queues(leader, &class);

@@ -36,6 +36,8 @@ struct ticket {
 	sclass_verdict_t verdict; /* as in its SystemComment */
 	int64_t noticed; /* when a scheduler saw that the hindrance was gone */
 	uint64_t counted; /* the last census that saw the job */
+	bool is_provisional; /* made while Slurm tested it: the hashes may be
+				off */
 	bool is_reviewed, is_void;
 	int seat_count;
 	seat_t seats[];

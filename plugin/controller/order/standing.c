@@ -151,7 +151,9 @@ static shape_t *shape_of(const seat_t *seat)
 {
 	const ticket_t *ticket = seat->ticket;
 	uint64_t terms = hash_number(ticket->circumstances, ticket->time_limit);
-	uint64_t key = hash_number(hash_number(ticket->request, terms),
+	uint64_t request =
+		ticket->is_provisional ? ticket->job_id : ticket->request;
+	uint64_t key = hash_number(hash_number(request, terms),
 				   seat->lane->queue->index);
 	shape_t *shape = xhash_get(shapes, (const char *) &key, sizeof(key));
 

@@ -68,7 +68,8 @@ seat_t *claim_seat(const claim_t *claim)
 {
 	ticket_t *ticket = line_ticket(claim->job_id);
 
-	if (!ticket || ticket->hindrance || ticket->request != claim->request)
+	if (!ticket || ticket->hindrance ||
+	    (!ticket->is_provisional && ticket->request != claim->request))
 		return NULL;
 	for (int i = 0; i < ticket->seat_count; i++)
 		if (!xstrcmp(ticket->seats[i].lane->queue->name, claim->queue))

@@ -62,6 +62,11 @@ bool job_is_throttled(const job_record_t *job, int others)
 		       array->array_recs->max_run_tasks;
 }
 
+const char *job_reservation(const job_record_t *job)
+{
+	return job->bit_flags & JOB_MAGNETIC ? NULL : job->resv_name;
+}
+
 uint64_t hash_number(uint64_t hash, uint64_t number)
 {
 	hash = (hash ^ number) * UINT64_C(0x9e3779b97f4a7c15) + 1;
@@ -81,7 +86,7 @@ static uint64_t hash_component(uint64_t hash, const job_record_t *job)
 	const job_details_t *details = job->details;
 	const multi_core_data_t *cores = details->mc_ptr;
 	const char *texts[] = {
-		job->partition,	    job->resv_name,	  job->tres_per_job,
+		job->partition,	    job_reservation(job), job->tres_per_job,
 		job->tres_per_node, job->tres_per_socket, job->tres_per_task,
 		job->cpus_per_tres, job->mem_per_tres,	  details->req_nodes,
 		details->exc_nodes, details->features,	  details->prefer,

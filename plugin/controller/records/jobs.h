@@ -36,6 +36,9 @@ bool job_is_array(const job_record_t *job);
 /* Whether its array's throttle stops it, once `others` more tasks run. */
 bool job_is_throttled(const job_record_t *job, int others);
 
+/* The name, or NULL. A magnetic one is only tried on, and is not its own. */
+const char *job_reservation(const job_record_t *job);
+
 /* Hashes what O2 calls a job's queue, size, nodes and constraints. */
 uint64_t job_hash_request(job_record_t *leader);
 
