@@ -9,15 +9,17 @@ import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+import ideal
 import replay
 from cluster import start_cluster
 from report import figure, tables
 from results import Results, Sample
 from rows import ROWS, Scene
+from workload import GPUS_PER_NODE
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 ROW_NAMES = [row.name for row in ROWS] + ["replay"]
-VARIANTS = ["stock", "youngest-first", "sclass"]
+VARIANTS = ["stock", "youngest-first", "sclass", "ideal"]
 
 
 def positive(text: str) -> int:
@@ -46,7 +48,7 @@ def parse_arguments() -> argparse.Namespace:
         nargs="+",
         choices=VARIANTS,
         default=VARIANTS,
-        help="youngest-first is for the replay only",
+        help="youngest-first and ideal, the policy alone, are for the replay only",
     )
     add(
         "--rounds",
@@ -123,9 +125,14 @@ def measure_replay(
     )
     nodes = stretch.nodes()
     note(f"{variant}, {nodes} nodes, replay: {stretch}")
-    options = replay.sandbox_options(variant, arguments.speed)
-    with start_cluster(arguments.build, nodes, options) as cluster:
-        figures = replay.replay(cluster, stretch, arguments.speed, seed)
+    if variant == "ideal":
+        histories = replay.with_classes(stretch, nodes, seed)
+        ideal.play(histories, nodes * GPUS_PER_NODE, stretch.seconds)
+        figures = replay.summarise(histories, nodes, stretch.seconds)
+    else:
+        options = replay.sandbox_options(variant, arguments.speed)
+        with start_cluster(arguments.build, nodes, options) as cluster:
+            figures = replay.replay(cluster, stretch, arguments.speed, seed)
     for name, value in figures.items():
         yield Sample(name, nodes, variant, value, os.getloadavg()[0])
 
@@ -134,7 +141,7 @@ def measure_round(arguments: argparse.Namespace, seed: int, results: Results) ->
     if arguments.rows != ["replay"]:
         for nodes in arguments.nodes:
             for variant in arguments.variants:
-                if variant != "youngest-first":
+                if variant in ("stock", "sclass"):
                     results.costs.extend(measure_costs(arguments, nodes, variant))
     if "replay" not in arguments.rows:
         return

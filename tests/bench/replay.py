@@ -85,7 +85,7 @@ def sandbox_options(variant: str, speed: int) -> list[str]:
     ]
 
 
-@dataclass
+@dataclass(eq=False)
 class History:
     """One job's course, in the trace's seconds. A victim starts afresh."""
 
@@ -104,12 +104,15 @@ class History:
             return Job(self.qos, gpus, 0, minutes)
         return Job(self.qos, gpus, 1, minutes)
 
+    def requeue(self, now: float) -> None:
+        self.lost_runs.append(self.last_run(now))
+        self.started = None
+        self.due = now + REQUEUE_DELAY
+
     def observe(self, status: Status, now: float) -> None:
         if status.restarts > self.restarts:
             self.restarts = status.restarts
-            self.lost_runs.append(self.last_run(now))
-            self.started = None
-            self.due = now + REQUEUE_DELAY
+            self.requeue(now)
         if status.state == "RUNNING" and self.started is None:
             self.started, self.due = now, None
 
@@ -138,18 +141,23 @@ def _advance(cluster: Cluster, live: dict[int, History], now: float) -> None:
             cluster.begin(job_id)
 
 
-def replay(
-    cluster: Cluster, stretch: Stretch, speed: int, seed: int
-) -> dict[str, float]:
+def with_classes(stretch: Stretch, nodes: int, seed: int) -> list[History]:
+    """The jobs that fit on so many nodes, before anything has happened to them."""
     rng = random.Random(seed)
     classes = rng.choices(
         list(CLASS_SHARES), list(CLASS_SHARES.values()), k=len(stretch.arrivals)
     )
-    histories = [
+    return [
         History(arrival, qos)
         for arrival, qos in zip(stretch.arrivals, classes)
-        if arrival.gpus <= cluster.nodes * GPUS_PER_NODE
+        if arrival.gpus <= nodes * GPUS_PER_NODE
     ]
+
+
+def replay(
+    cluster: Cluster, stretch: Stretch, speed: int, seed: int
+) -> dict[str, float]:
+    histories = with_classes(stretch, cluster.nodes, seed)
     future = deque(histories)
     live: dict[int, History] = {}
     origin = time.monotonic()
