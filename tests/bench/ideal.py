@@ -14,7 +14,8 @@ RANK = {qos: -index for index, qos in enumerate(CLASS_SHARES)}
 
 def _cheapest(candidates: list[History], gpus: int, now: float) -> list[History]:
     """V2, for jobs that hold at least `gpus` between them."""
-    best: list[tuple[float, list[History]]] = [(0, [])] + [(math.inf, [])] * gpus
+    best: list[tuple[float, list[History]]] = [(0, [])]
+    best += [(math.inf, [])] * gpus
     for job in candidates:
         loss = job.arrival.gpus * (job.last_run(now) + RESTART_COST)
         for wanted in range(gpus, 0, -1):

@@ -2,7 +2,6 @@
 #include "plugin/controller/order/outline.h"
 #include "plugin/controller/records/jobs.h"
 #include "plugin/controller/preemption/ledger.h"
-#include "plugin/controller/placement/node.h"
 
 static void drop_small_nodes(component_t *component, const kinds_t *kinds)
 {

@@ -1,7 +1,6 @@
 /* When and where a job could start, for backfill. */
 #include "plugin/controller/order/shortlist.h"
 #include "plugin/controller/records/demand.h"
-#include "plugin/controller/placement/node.h"
 #include "plugin/controller/order/timetable.h"
 
 /* Beyond twice what the job takes, since cons_tres may refuse some. */

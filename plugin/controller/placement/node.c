@@ -9,55 +9,14 @@ static struct {
 	sclass_gpu_choice_t choice;
 } memo[1 << MEMO_BITS];
 
-uint32_t placement_gpu_id(void)
-{
-	static uint32_t id;
-
-	if (!id)
-		id = gres_build_id("gpu");
-	return id;
-}
-
-static gres_node_state_t *gpu_state(const node_record_t *node)
-{
-	uint32_t id = placement_gpu_id();
-	gres_state_t *gres;
-
-	if (!node || !node->gres_list)
-		return NULL;
-	gres = list_find_first(node->gres_list, gres_find_id, &id);
-	return gres ? gres->gres_data : NULL;
-}
-
 bool node_has_topology(const node_record_t *node)
 {
-	const gres_node_state_t *state = gpu_state(node);
+	const gres_node_state_t *state = node_gpu_state(node);
 
 	/* Cores= on any line gives every line its cores. */
 	return state && state->topo_cnt &&
 	       (state->links_cnt ||
 		(state->topo_core_bitmap && state->topo_core_bitmap[0]));
-}
-
-int node_free_gpu_count(const node_record_t *node)
-{
-	const gres_node_state_t *state = gpu_state(node);
-
-	if (!state || state->gres_cnt_alloc >= state->gres_cnt_avail)
-		return 0;
-	return (int) MIN(state->gres_cnt_avail - state->gres_cnt_alloc,
-			 UINT16_MAX);
-}
-
-uint64_t gpu_mask(bitstr_t *bitmap)
-{
-	int count = bitmap ? (int) MIN(bit_size(bitmap), SCLASS_MAX_GPUS) : 0;
-	uint64_t mask = 0;
-
-	for (int i = 0; i < count; i++)
-		if (bit_test(bitmap, i))
-			mask |= SCLASS_GPU(i);
-	return mask;
 }
 
 bitstr_t *node_gpu_cores(const node_gpus_t *gpus, int gpu)
@@ -131,7 +90,7 @@ static void read_graph(node_gpus_t *gpus)
 
 bool node_gpus_read(const node_record_t *node, node_gpus_t *gpus)
 {
-	gres_node_state_t *state = gpu_state(node);
+	gres_node_state_t *state = node_gpu_state(node);
 	const gres_node_state_t *shards;
 
 	if (!state || state->no_consume || !state->topo_cnt ||
@@ -163,7 +122,7 @@ static int add_reserved(void *item, void *arg)
 	const gres_job_state_t *held = gres->gres_data;
 	reservation_scan_t *reserved = arg;
 
-	if (gres->plugin_id == placement_gpu_id() && held->gres_bit_alloc &&
+	if (gres->plugin_id == gpu_gres_id() && held->gres_bit_alloc &&
 	    (uint32_t) reserved->node < held->node_cnt)
 		reserved->gpus |=
 			gpu_mask(held->gres_bit_alloc[reserved->node]);

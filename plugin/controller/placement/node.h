@@ -3,6 +3,7 @@
 #define CONTROLLER_PLACEMENT_NODE_H
 
 #include "plugin/controller/compat/placement.h"
+#include "plugin/controller/records/resources.h"
 #include "sclass/placement.h"
 
 /* Good until the node lock is released. */
@@ -15,19 +16,11 @@ typedef struct {
 	sclass_gpu_graph_t graph;
 } node_gpus_t;
 
-uint32_t placement_gpu_id(void);
-
 /* Whether its GPUs have Cores= or Links=. */
 bool node_has_topology(const node_record_t *node);
 
-/* The number of GPUs that no job has, whatever is known about them. */
-int node_free_gpu_count(const node_record_t *node);
-
 /* False unless it has up to SCLASS_MAX_GPUS GPUs that can be told apart. */
 bool node_gpus_read(const node_record_t *node, node_gpus_t *gpus);
-
-/* The GPUs of a bitmap, which may be NULL. */
-uint64_t gpu_mask(bitstr_t *bitmap);
 
 /* The free GPUs that serve `request`, by type and by reservation. */
 uint64_t node_gpus_usable(const node_gpus_t *gpus, const job_test_t *test,

@@ -7,7 +7,7 @@ static int add_request(void *item, void *arg)
 	gres_state_t *gres = item;
 	placement_t *placement = arg;
 
-	if (gres->plugin_id != placement_gpu_id())
+	if (gres->plugin_id != gpu_gres_id())
 		return 0;
 	if (placement->request_count == SCLASS_MAX_GPU_GROUPS)
 		return -1;

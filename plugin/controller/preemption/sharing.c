@@ -2,7 +2,7 @@
 #include "plugin/controller/preemption/sharing.h"
 #include "plugin/controller/order/census.h"
 #include "plugin/controller/records/jobs.h"
-#include "plugin/controller/placement/node.h"
+#include "sclass/placement.h"
 
 /* What the jobs that stay have of one node's GPUs. */
 typedef struct {

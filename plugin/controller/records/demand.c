@@ -1,6 +1,5 @@
 /* A job's request as the victim search models it. */
 #include "plugin/controller/records/demand.h"
-#include "plugin/controller/placement/node.h"
 
 /* Bounds each factor, so that no product of two overflows. */
 #define LARGEST INT64_C(2000000000)
@@ -49,7 +48,7 @@ static int add_gres(void *item, void *arg)
 			state->type_id, given(state->gres_per_task, NO_VAL64));
 	amount_add_gres(&wants->total, wants->kinds, gres->plugin_id,
 			state->type_id, per_job);
-	if (gres->plugin_id != placement_gpu_id())
+	if (gres->plugin_id != gpu_gres_id())
 		return 0;
 	wants->cpus_per_gpu = given(state->cpus_per_gres, NO_VAL16);
 	wants->memory_per_gpu = given(state->mem_per_gres, NO_VAL64);
@@ -116,7 +115,7 @@ static void spread_gpus(sclass_demand_t *demand, const wants_t *wants)
 {
 	demand->units = wants->total.of[RESOURCE_GPUS];
 	for (int i = RESOURCE_GPUS; i < wants->kinds->count; i++) {
-		if (wants->kinds->of[i].gres == placement_gpu_id() &&
+		if (wants->kinds->of[i].gres == gpu_gres_id() &&
 		    wants->total.of[i] == demand->units)
 			demand->unit.of[i] = 1;
 	}

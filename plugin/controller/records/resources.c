@@ -1,12 +1,33 @@
 /* What nodes have and jobs hold, as the policy core's plain amounts. */
-#include "plugin/controller/placement/node.h"
 #include "plugin/controller/records/resources.h"
+#include "plugin/controller/compat/placement.h"
+#include "sclass/placement.h"
+
+uint32_t gpu_gres_id(void)
+{
+	static uint32_t id;
+
+	if (!id)
+		id = gres_build_id("gpu");
+	return id;
+}
+
+uint64_t gpu_mask(bitstr_t *bitmap)
+{
+	int count = bitmap ? (int) MIN(bit_size(bitmap), SCLASS_MAX_GPUS) : 0;
+	uint64_t mask = 0;
+
+	for (int i = 0; i < count; i++)
+		if (bit_test(bitmap, i))
+			mask |= SCLASS_GPU(i);
+	return mask;
+}
 
 kinds_t kinds_basic(void)
 {
 	kinds_t kinds = { .count = RESOURCE_GPUS + 1 };
 
-	kinds.of[RESOURCE_GPUS].gres = placement_gpu_id();
+	kinds.of[RESOURCE_GPUS].gres = gpu_gres_id();
 	return kinds;
 }
 
@@ -36,12 +57,12 @@ static uint32_t type_id(const char *type)
 
 int kinds_find_gpus(const kinds_t *kinds, const char *type)
 {
-	return kinds_find(kinds, placement_gpu_id(), type_id(type));
+	return kinds_find(kinds, gpu_gres_id(), type_id(type));
 }
 
 int kinds_add_gpus(kinds_t *kinds, const char *type)
 {
-	return kinds_add(kinds, placement_gpu_id(), type_id(type));
+	return kinds_add(kinds, gpu_gres_id(), type_id(type));
 }
 
 void amount_add_gres(sclass_amount_t *amount, const kinds_t *kinds,
@@ -87,13 +108,13 @@ static void walk_gres(list_t *list, ListForF step, walk_t *walk)
 static int find_gpus(void *item, void *unused)
 {
 	(void) unused;
-	return ((gres_state_t *) item)->plugin_id == placement_gpu_id();
+	return ((gres_state_t *) item)->plugin_id == gpu_gres_id();
 }
 
-static const gres_node_state_t *node_gpus(const node_record_t *node)
+gres_node_state_t *node_gpu_state(const node_record_t *node)
 {
 	const gres_state_t *gres =
-		node->gres_list ?
+		node && node->gres_list ?
 			list_find_first(node->gres_list, find_gpus, NULL) :
 			NULL;
 
@@ -131,7 +152,7 @@ sclass_amount_t node_capacity(const node_record_t *node, const kinds_t *kinds)
 
 int64_t node_gpu_count(const node_record_t *node, const char *type)
 {
-	const gres_node_state_t *state = node_gpus(node);
+	const gres_node_state_t *state = node_gpu_state(node);
 	int64_t count = 0;
 
 	if (state && !type)
@@ -142,16 +163,26 @@ int64_t node_gpu_count(const node_record_t *node, const char *type)
 	return count;
 }
 
+int node_free_gpu_count(const node_record_t *node)
+{
+	const gres_node_state_t *state = node_gpu_state(node);
+
+	if (!state || state->gres_cnt_alloc >= state->gres_cnt_avail)
+		return 0;
+	return (int) MIN(state->gres_cnt_avail - state->gres_cnt_alloc,
+			 UINT16_MAX);
+}
+
 const gres_node_state_t *node_shared_gres(const node_record_t *node)
 {
-	const gres_node_state_t *state = node_gpus(node);
+	const gres_node_state_t *state = node_gpu_state(node);
 
 	return state ? compat_shared_gres(state) : NULL;
 }
 
 bool node_has_like_gpus(const node_record_t *node)
 {
-	const gres_node_state_t *state = node_gpus(node);
+	const gres_node_state_t *state = node_gpu_state(node);
 
 	return !state || (state->type_cnt <= 1 && !compat_shared_gres(state));
 }
@@ -159,7 +190,7 @@ bool node_has_like_gpus(const node_record_t *node)
 bool node_owes_gpu_types(const node_record_t *node)
 {
 	const gres_node_state_t *state =
-		node->slurmd_start_time ? NULL : node_gpus(node);
+		node->slurmd_start_time ? NULL : node_gpu_state(node);
 
 	return state && state->type_cnt && !state->topo_cnt &&
 	       !IS_NODE_POWERED_DOWN(node) && !IS_NODE_POWERING_UP(node);
@@ -167,7 +198,7 @@ bool node_owes_gpu_types(const node_record_t *node)
 
 uint64_t node_gpus_of_type(const node_record_t *node, const char *type)
 {
-	const gres_node_state_t *state = node_gpus(node);
+	const gres_node_state_t *state = node_gpu_state(node);
 	uint64_t gpus = 0;
 
 	if (!state || !state->topo_type_name || !state->topo_gres_bitmap)
@@ -201,7 +232,7 @@ static int add_holding(void *item, void *arg)
 
 	amount_add_gres(&walk->sum.amount, walk->kinds, gres->plugin_id,
 			state->type_id, count_held(state, walk->nth));
-	if (gres->plugin_id == placement_gpu_id())
+	if (gres->plugin_id == gpu_gres_id())
 		walk->sum.gpus |= devices_held(state, walk->nth);
 	return 0;
 }
@@ -249,7 +280,7 @@ static int add_gpus(void *item, void *arg)
 	const gres_job_state_t *state = gres->gres_data;
 	walk_t *walk = arg;
 
-	if (gres->plugin_id == placement_gpu_id() &&
+	if (gres->plugin_id == gpu_gres_id() &&
 	    state->total_gres < NO_CONSUME_VAL64 &&
 	    (!walk->type || !xstrcmp(state->type_name, walk->type)))
 		walk->count += (int64_t) state->total_gres;
@@ -288,7 +319,7 @@ static int add_picked(void *item, void *arg)
 	uint32_t index = walk->node->index;
 	int64_t picked;
 
-	if (gres->plugin_id != placement_gpu_id())
+	if (gres->plugin_id != gpu_gres_id())
 		return 0;
 	if (index >= state->total_node_cnt || !state->gres_cnt_node_select) {
 		walk->count += (int64_t) state->gres_per_node;

@@ -21,6 +21,12 @@ typedef struct {
 	} of[SCLASS_MAX_RESOURCES];
 } kinds_t;
 
+/* Slurm's id for the GRES "gpu". */
+uint32_t gpu_gres_id(void);
+
+/* The GPUs of a bitmap, which may be NULL. */
+uint64_t gpu_mask(bitstr_t *bitmap);
+
 /* CPUs, memory and GPUs. */
 kinds_t kinds_basic(void);
 
@@ -45,6 +51,12 @@ void amount_add(sclass_amount_t *amount, const sclass_amount_t *other,
 bool amount_covers(const sclass_amount_t *amount, const sclass_amount_t *other);
 
 sclass_amount_t node_capacity(const node_record_t *node, const kinds_t *kinds);
+
+/* NULL if it has no GPUs, or is NULL itself. */
+gres_node_state_t *node_gpu_state(const node_record_t *node);
+
+/* The number of GPUs that no job has, whatever is known about them. */
+int node_free_gpu_count(const node_record_t *node);
 
 /* The node's GPUs of a type, or of all types if it is NULL. */
 int64_t node_gpu_count(const node_record_t *node, const char *type);
