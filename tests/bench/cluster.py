@@ -19,6 +19,7 @@ from workload import CPUS_PER_GPU, GPUS_PER_NODE, MB_PER_GPU, Job
 SANDBOX = Path(__file__).resolve().parents[2] / "contrib" / "sandbox"
 PATIENCE = 1800  # seconds; one decision of stock Slurm can take minutes
 CLIENTS = 16
+PERF_ATTEMPTS = 5
 ISLAND = 4  # GPUs that share a socket and NVLink
 
 
@@ -247,24 +248,21 @@ class Cluster:
 
     @contextmanager
     def _perf(self, path: Path) -> Iterator[None]:
-        record = [
-            "perf",
-            "record",
-            "-q",
-            "-F",
-            "2000",
-            "--call-graph=dwarf,16384",
-        ]
-        # cat echoes once perf is recording, and ends it when its input closes.
-        with subprocess.Popen(
-            [*record, f"--pid={self._pid}", f"--output={path}", "cat"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            text=True,
-        ) as perf:
-            print("recording", file=perf.stdin, flush=True)
-            self._read(perf)
-            yield
+        record = "perf record -q -F 2000 --call-graph=dwarf,16384".split()
+        record += [f"--pid={self._pid}", f"--output={path}"]
+        # perf gives up if a thread ends while it attaches.
+        for _ in range(PERF_ATTEMPTS):
+            # The shell speaks once perf is recording, and ends with its input.
+            with subprocess.Popen(
+                [*record, "sh", "-c", "echo; exec cat"],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+            ) as perf:
+                assert perf.stdout
+                if perf.stdout.readline():
+                    yield
+                    return
+        raise RuntimeError("perf cannot attach to slurmctld")
 
     def resident_mb(self) -> float:
         pages = int(Path(f"/proc/{self._pid}/statm").read_text().split()[1])

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import history
+import needless
 from history import Action, End, Event, Job, Key, Look, Preemption, Quota
 from history import Submission, Takeover
 from timeline import SLACK, Timeline
@@ -22,6 +23,7 @@ RULES = {
     "A1": "starts over the quota",
     "GPU": "GPUs held by two jobs, or jobs left without theirs",
     "P2": "victims stopped for a job that then stayed waiting, or stopped more",
+    "V3": "victims that could have been spared",
     "RUN": "jobs that never ran to their end",
 }
 RANKS = ["shared-cluster", "shared-low", "shared-medium", "low", "medium", "high"]
@@ -99,8 +101,12 @@ class Checker:
 
     def _check_look(self) -> None:
         line = self._line
+        due = []
         while self._preemptions and self._is_due(self._preemptions[-1]):
-            self._check_preemption(self._preemptions.pop())
+            due.append(self._preemptions.pop())
+            self._check_preemption(due[-1])
+        for preemption in due:
+            self._check_need(preemption, due)
         for job in line.starts:
             self.seen["starts"] += 1
             self._check_order(job)
@@ -142,6 +148,40 @@ class Checker:
             self._fail("P1", f"{preemptors[0]} preempted {victim}")
         self._note_repeat(preemptors[0], preemption.begin)
         self._claims.append(Claim(preemption.begin, preemptors[0], victim))
+
+    def _has_rivals(self, preemptor: Job, when: float) -> bool:
+        """Whether another job may have had a claim, or have held this one back."""
+        line = self._line
+        for job in [*line.before.values(), *line.look.changed]:
+            if job.key == preemptor.key or not line.was_pending(job):
+                continue
+            if rank(job) > rank(preemptor) or any(
+                when - HANDOVER < begin <= when for begin in self._claimed[job.id]
+            ):
+                return True
+        return False
+
+    def _check_need(self, preemption: Preemption, due: list[Preemption]) -> None:
+        line, when = self._line, preemption.begin
+        if preemption.preemptor not in line.by_id:
+            return
+        preemptor = line.last[line.by_id[preemption.preemptor]]
+        nodes = needless.open_nodes(line, preemptor, when)
+        if not nodes or self._has_rivals(preemptor, when):
+            return
+        others = {
+            other.victim
+            for other in due
+            if (other.begin, other.preemptor) == (when, preemption.preemptor)
+        }
+        others.remove(preemption.victim)
+        held = needless.holders(line, preemptor, nodes)
+        self.seen["victims weighed against the room"] += bool(held)
+        for node, jobs in held.items():
+            if needless.has_room(jobs, line.submissions[preemptor.name].gpus, others):
+                text = f"{preemptor} had room on n{node} beside job {preemption.victim}"
+                return self._fail("V3", text)
+        return None
 
     def _check_order(self, job: Job) -> None:
         """A preemptor needs its turn when it preempts, not when it starts (P3)."""

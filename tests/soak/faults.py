@@ -140,16 +140,24 @@ class Faults:
         self._note_survivors()
         yield 0
 
-    def failover(self) -> Fault:
+    def _takeover(self) -> Fault:
         self._recorder.daemon("crash", "", "kill", "slurmctld")
         begin = time.time()
         self._note_survivors()
         self._recorder.record(Action(begin, time.time(), "takeover", "", True))
         yield self._random.uniform(10, 20)
-        # Slurm's own hand-back can lose state, and a second takeover can crash.
+
+    def failover(self) -> Fault:
+        yield from self._takeover()
         self._recorder.daemon("restart", "", "stop", "backup")
         self._recorder.daemon("restart", "", "start", "slurmctld")
         self._recorder.daemon("standby", "", "start", "backup")
+
+    def hand_back(self) -> Fault:
+        yield from self._takeover()
+        self._recorder.daemon("restart", "", "start", "slurmctld")
+        # A backup that has been in charge once may crash the next time.
+        self._recorder.daemon("standby", "", "restart", "backup")
 
 
 # Of each group, one fault is under way at a time.
@@ -163,4 +171,5 @@ FAULTS: dict[str, tuple[str, Callable[[Faults], Fault]]] = {
     "restart": ("controller", Faults.restart),
     "crash": ("controller", Faults.crash),
     "failover": ("controller", Faults.failover),
+    "hand-back": ("controller", Faults.hand_back),
 }

@@ -92,6 +92,7 @@ class Submission(NamedTuple):
     limited: bool  # by a license or a throttle, so not known to be waiting
     deferred: bool  # by a hold, a start time or a dependency
     requeues: bool
+    plain: bool  # in one queue, it asks for nothing but some GPUs on one node
     accepted: bool  # as far as sbatch heard
 
 

@@ -31,6 +31,7 @@ class Request:
     limited: bool = False
     deferred: bool = False
     requeues: bool = True
+    plain: bool = False
 
 
 class Requests:
@@ -60,6 +61,7 @@ class Requests:
             self._shape(request)
             self._place(request, queue.split(",")[0])
             self._conditions(request, others)
+            request.plain &= "," not in queue
         # Only a step gets the grace's signal, and exits on it.
         has_step = random.random() < (0.5 if ":" in request.options else 0.05)
         step = "srun --overlap " if has_step else ""
@@ -88,6 +90,7 @@ class Requests:
         random = self._random
         if random.random() < 0.6:
             self._per_node(request)
+            request.plain = True
             return
         few = random.choice([1, 2, 4])
         gpu = random.choice(list(self._layout.by_type))

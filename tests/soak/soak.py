@@ -144,7 +144,7 @@ def main() -> int:
         f"--owner={os.getpid()}",
         *layout.sandbox_options(),
     ]
-    if "failover" in options.faults:
+    if {"failover", "hand-back"} & set(options.faults):
         start.append("--backup")
     subprocess.check_call([SANDBOX, "start", *start, *options.sandbox, folder])
     with ExitStack() as stack:

@@ -48,6 +48,7 @@ class Story:
             False,
             bool(held),
             True,
+            False,
             True,
         )
         self.events.append(plain._replace(**request))
@@ -199,6 +200,21 @@ class CheckerTest(unittest.TestCase):
         story.start(preemptor)
         story.look(after=HANDOVER)
         self.expect("P2")
+
+    def test_v3_a_victim_is_needless_where_gpus_are_idle_or_being_vacated(self) -> None:
+        for state, rules in ("RUNNING", ""), ("CANCELLED", "V3"):
+            story = self.story = Story()
+            victim = story.start(story.submit("low", plain=True))
+            other = story.start(story.submit("high", plain=True), gpus="4-7")
+            story.change(other, state=state, completing=int(state != "RUNNING"))
+            story.preempt(victim, story.submit("high", plain=True, allowed=[1]))
+            self.expect(rules)
+
+    def test_v3_but_not_beside_a_job_that_may_hold_the_cores(self) -> None:
+        story = self.story
+        victim = story.start(story.submit("low"))
+        story.preempt(victim, story.submit("high", plain=True, allowed=[1]))
+        self.expect()
 
     def test_a_job_gets_the_gpus_that_it_asked_for(self) -> None:
         self.story.start(self.story.submit("low"), gpus="")

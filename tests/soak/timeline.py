@@ -172,6 +172,11 @@ class Timeline:
             and not self.submissions[job.name].limited
         ]
 
+    def was_pending(self, job: Job) -> bool:
+        """At any time between the two looks."""
+        before = self.before.get(job.key)
+        return not before or "PENDING" in (before.state, job.state)
+
     def waited_longer(self, job: Job, other: Job) -> bool:
         if job.name == other.name:
             return job.task < other.task and not (
