@@ -65,7 +65,10 @@ class Requests:
         # Only a step gets the grace's signal, and exits on it.
         has_step = random.random() < (0.5 if ":" in request.options else 0.05)
         step = "srun --overlap " if has_step else ""
-        request.options.insert(0, f"--wrap=exec {step}sleep {self._seconds():.1f}")
+        # Once stopped, such a job keeps its nodes completing for KillWait.
+        lingers = "trap '' TERM; " if not has_step and random.random() < 0.2 else ""
+        script = f"{lingers}exec {step}sleep {self._seconds():.1f}"
+        request.options.insert(0, f"--wrap={script}")
         return request
 
     def _seconds(self) -> float:
