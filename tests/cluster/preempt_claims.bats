@@ -166,6 +166,20 @@ wait_past_slurms_patience() {
 	assert_next "$victim" "$ahead" "$preemptor"
 }
 
+@test "P3, O3: a job whose claim has passed on gets no turn on other nodes" {
+	set_queue "$OTHER" "Nodes=$NODE2"
+	set_queue "$BASE" GraceTime=600
+	running high 4 -p "$OTHER"
+	job high 8 -p "$OTHER"
+	victim=$(running low 8)
+	preemptor=$(job medium 4 -p "$OTHER,$BASE")
+	wait_victims "$victim"
+	ahead=$(job high 8)
+	wait_log "claim of JobId=$preemptor passes to JobId=$ahead"
+	assert_held_back "$preemptor"
+	assert_next "$victim" "$ahead" "$preemptor"
+}
+
 @test "P3: the preemptor starts despite a job ahead that cannot" {
 	use_nodes "$NODE1" "$NODE2"
 	running high 8 -w "$NODE2"

@@ -107,6 +107,23 @@ assert_all_survives() {
 	assert_all_survives daemon restart slurmctld
 }
 
+@test "P3, O3: after a restart a claim is in the queue where it was made" {
+	BASE=line
+	running high 4
+	job high 8
+	BASE=patient
+	running medium 8 -w n3
+	slow=$(running low 8)
+	claimant=$(job medium 4 -p line,patient)
+	wait_victims "$slow"
+	daemon restart slurmctld
+	wait_until is_heard_of n1
+	assert_held_back "$claimant"
+	scancel "$slow"
+	wait_state RUNNING "$claimant"
+	assert_equal "$(job_field "$claimant" NodeList)" n2
+}
+
 @test "P2, P3: a node that is late after a restart costs no claim and no second victim" {
 	make_a_claim
 	daemon stop slurmctld

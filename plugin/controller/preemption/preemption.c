@@ -116,29 +116,62 @@ plan_t *preemption_plan(ticket_t *ticket, const queue_t *queue)
 	return best;
 }
 
-void preemption_restore(ticket_t *ticket)
+/* Claims what is free or being vacated, among `nodes` unless that is NULL. */
+static bool claim_again(const seat_t *seat, bitstr_t *nodes)
 {
-	for (int i = 0; i < ticket->seat_count; i++) {
-		wish_t wish = { .seat = &ticket->seats[i] };
-		shape_t *shape;
-		plan_t *plan;
+	wish_t wish = { .seat = seat };
+	shape_t *shape;
+	plan_t *plan;
 
-		if (!standing_is_waiting(wish.seat, &shape))
-			continue;
-		wish.outline = shape->outline;
-		wish.nodes = shape->outline->usable;
-		if ((plan = plan_find(&wish))) {
-			claims_add(wish.seat, &plan->footprint);
-			plan_destroy(plan);
-			return;
-		}
-	}
+	if (!standing_is_waiting(seat, &shape))
+		return false;
+	wish.outline = shape->outline;
+	wish.nodes = bit_copy(shape->outline->usable);
+	if (nodes)
+		bit_and(wish.nodes, nodes);
+	plan = plan_find(&wish);
+	FREE_NULL_BITMAP(wish.nodes);
+	if (!plan)
+		return false;
+	claims_add(seat, &plan->footprint);
+	plan_destroy(plan);
+	return true;
 }
 
-/* Those behind keep a claim only on what the new holder leaves. */
+static bool could_have_stopped(const seat_t *seat, const job_record_t *victim)
+{
+	const queue_t *queue = queue_find(victim->part_ptr);
+	const part_record_t *part = queue_part(seat->lane->queue);
+
+	return queue == seat->lane->queue ||
+	       (sclass_may_preempt(seat->ticket->place.class,
+				   queue_job_class(queue, victim), false) &&
+		part && part->node_bitmap &&
+		bit_overlap_any(victim->node_bitmap, part->node_bitmap));
+}
+
+void preemption_restore(ticket_t *ticket)
+{
+	const job_record_t *victim = find_job_record(ticket->verdict.job);
+	bool has_a_clue =
+		ticket->seat_count > 1 && victim && job_is_leaving(victim);
+
+	for (int i = 0; i < ticket->seat_count; i++)
+		if ((!has_a_clue ||
+		     could_have_stopped(&ticket->seats[i], victim)) &&
+		    claim_again(&ticket->seats[i], NULL))
+			return;
+}
+
+typedef struct {
+	const seat_t *seat;
+	bitstr_t *nodes; /* of its claim */
+} loser_t;
+
+/* Those behind keep only what the new holder leaves of their own claims. */
 static void displace(const seat_t *seat, const claim_t *taker)
 {
-	uint32_t *losers = NULL;
+	loser_t *losers = NULL;
 	int count = 0;
 
 	FOR_EACH_CLAIM (claim) {
@@ -147,17 +180,20 @@ static void displace(const seat_t *seat, const claim_t *taker)
 		     bit_overlap_any(claim->footprint.nodes,
 				     taker->footprint.nodes))) {
 			xrecalloc(losers, count + 1, sizeof(*losers));
-			losers[count++] = claim->job_id;
+			losers[count++] =
+				(loser_t){ claim_seat(claim),
+					   bit_copy(claim->footprint.nodes) };
 		}
 	}
 	for (int i = 0; i < count; i++)
-		claims_drop(losers[i]);
+		claims_drop(losers[i].seat->ticket->job_id);
 	while (count--) {
-		ticket_t *ticket = line_ticket(losers[count]);
+		ticket_t *ticket = losers[count].seat->ticket;
 
 		info("sclass: the claim of JobId=%u passes to JobId=%u",
 		     ticket->job_id, taker->job_id);
-		preemption_restore(ticket);
+		(void) claim_again(losers[count].seat, losers[count].nodes);
+		FREE_NULL_BITMAP(losers[count].nodes);
 		verdict_publish(ticket);
 	}
 	xfree(losers);

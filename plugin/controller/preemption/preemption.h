@@ -15,7 +15,7 @@ plan_t *preemption_plan(ticket_t *ticket, const queue_t *queue);
 /* Stops the victims and makes the claim. The ticket may be replaced. */
 void preemption_carry_out(plan_t *plan);
 
-/* Claims what is free or being vacated for a job that has lost its claim. */
+/* Makes a claim again, of what is free or being vacated, after a restart. */
 void preemption_restore(ticket_t *ticket);
 
 #endif
