@@ -4,26 +4,20 @@
 
 #include "plugin/controller/records/jobs.h"
 #include "plugin/controller/order/line.h"
+#include "plugin/controller/order/tickets.h"
 
-static xhash_t *tickets;
 static lane_t **lanes;
 static int lane_count;
 static bool in_batch;
 
-static void ticket_key(void *item, const char **key, uint32_t *length)
-{
-	*key = (const char *) &((ticket_t *) item)->job_id;
-	*length = sizeof(uint32_t);
-}
-
 ticket_t *line_ticket(uint32_t job_id)
 {
-	return xhash_get(tickets, (const char *) &job_id, sizeof(job_id));
+	return tickets_find(job_id);
 }
 
 bool line_is_empty(void)
 {
-	return !tickets || !xhash_count(tickets);
+	return !tickets_count();
 }
 
 int line_lane_count(void)
@@ -165,16 +159,13 @@ ticket_t *line_enter(job_record_t *leader)
 		ticket->seat_count++;
 		sit_down(seat);
 	}
-	if (!tickets)
-		tickets = xhash_init(ticket_key, NULL);
-	xhash_add(tickets, ticket);
+	tickets_add(ticket);
 	return ticket;
 }
 
 void line_leave(uint32_t job_id)
 {
-	ticket_t *ticket =
-		xhash_pop(tickets, (const char *) &job_id, sizeof(job_id));
+	ticket_t *ticket = tickets_remove(job_id);
 
 	if (!ticket)
 		return;
@@ -249,6 +240,5 @@ void line_end_batch(uint64_t census)
 void line_clear(void)
 {
 	line_end_batch(UINT64_MAX);
-	xhash_free(tickets);
 	xfree(lanes);
 }

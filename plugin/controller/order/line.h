@@ -28,6 +28,7 @@ typedef struct {
 } seat_t;
 
 struct ticket {
+	ticket_t *next_in_bucket;
 	uint32_t job_id; /* of a heterogeneous job's leader */
 	uint32_t priority, qos_id;
 	sclass_place_t place;
