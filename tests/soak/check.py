@@ -149,17 +149,23 @@ class Checker:
         self._note_repeat(preemptors[0], preemption.begin)
         self._claims.append(Claim(preemption.begin, preemptors[0], victim))
 
-    def _has_rivals(self, preemptor: Job, when: float) -> bool:
-        """Whether another job may have had a claim, or have held this one back."""
-        line = self._line
+    def _contested(self, preemptor: Job, when: float) -> set[int]:
+        """The nodes that a higher class may have wanted, or another job claimed."""
+        line, nodes = self._line, set()
         for job in [*line.before.values(), *line.look.changed]:
             if job.key == preemptor.key or not line.was_pending(job):
                 continue
-            if rank(job) > rank(preemptor) or any(
-                when - HANDOVER < begin <= when for begin in self._claimed[job.id]
-            ):
-                return True
-        return False
+            is_ahead = (
+                rank(job) > rank(preemptor)
+                and job.eligible <= line.look.end
+                and (preemptor.partitions in job.queues or "shared" in preemptor.qos)
+            )
+            claims = [c for c in self._claims if c.preemptor.id == job.id]
+            if not is_ahead and claims and needless.keeps_to_its_victims(line, job):
+                nodes.update(node for claim in claims for node in claim.victim.nodes)
+            elif is_ahead or any(0 <= when - t < HANDOVER for t in self._claimed[job.id]):
+                nodes.update(line.queue_nodes(job))
+        return nodes
 
     def _check_need(self, preemption: Preemption, due: list[Preemption]) -> None:
         line, when = self._line, preemption.begin
@@ -167,8 +173,9 @@ class Checker:
             return
         preemptor = line.last[line.by_id[preemption.preemptor]]
         nodes = needless.open_nodes(line, preemptor, when)
-        if not nodes or self._has_rivals(preemptor, when):
+        if not nodes:
             return
+        nodes -= self._contested(preemptor, when)
         others = {
             other.victim
             for other in due

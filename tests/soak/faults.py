@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 from random import Random
 
 from history import Action, Key, Quota
-from jobs import LONGEST_RUN
 from layout import BASE, GPUS_PER_NODE, Layout, hostlist
 from recorder import Recorder
 
@@ -56,7 +55,7 @@ class Faults:
             job = recorder.jobs.get(key)
             if not job or (job.state, job.restarts) != ("RUNNING", restarts):
                 del self._survivors[key]
-            elif now > recovered + LONGEST_RUN + 3:
+            elif now > recovered + self._layout.longest_run + 3:
                 recorder.act("clean-up", job.name, f"scancel --state=RUNNING {job.id}")
 
     def _note_survivors(self) -> None:

@@ -5,7 +5,6 @@ from random import Random
 
 from layout import CLASSES, GPUS_PER_NODE, Layout
 
-LONGEST_RUN = 8  # seconds
 QUEUE_SHARES = {
     "main": 30,
     "research": 25,
@@ -72,7 +71,8 @@ class Requests:
         return request
 
     def _seconds(self) -> float:
-        return min(LONGEST_RUN, 0.7 + self._random.expovariate(1 / 1.5))
+        share = min(1, 0.09 + self._random.expovariate(5.3))
+        return share * self._layout.longest_run
 
     def _class(self, queue: str) -> list[str]:
         classes = CLASSES[queue.split(",")[0]]

@@ -22,7 +22,8 @@ def hostlist(nodes: Iterable[int]) -> str:
 class Layout:
     """Odd nodes have A100s and even nodes H100s. The two base queues overlap."""
 
-    def __init__(self, count: int) -> None:
+    def __init__(self, count: int, longest_run: float) -> None:
+        self.longest_run = longest_run  # of a job, in seconds
         self.nodes = list(range(1, count + 1))
         half = count // 2
         self.queues = {

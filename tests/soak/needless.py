@@ -18,17 +18,24 @@ def _sees_all_runs(line: Timeline) -> bool:
     return True
 
 
+def keeps_to_its_victims(line: Timeline, job: Job) -> bool:
+    """Whether all that it could preempt for is on one node."""
+    return (
+        line.submissions[job.name].plain
+        and not line.actions[job.name]
+        and not line.quota(job.partitions, 0)
+    )
+
+
 def open_nodes(line: Timeline, preemptor: Job, when: float) -> set[int]:
     """The nodes that it was free to take at that time, other jobs' rights aside."""
-    queue, request = preemptor.partitions, line.submissions[preemptor.name]
-    is_clear = (
-        request.plain
-        and not line.actions[preemptor.name]
-        and not line.quota(queue, when)
+    if (
+        keeps_to_its_victims(line, preemptor)
         and max(line.previous.end, line.restarted + SLACK) < when < line.look.begin
         and _sees_all_runs(line)
-    )
-    return line.usable_nodes(preemptor, queue, line.previous.begin) if is_clear else set()
+    ):
+        return line.usable_nodes(preemptor, preemptor.partitions, line.previous.begin)
+    return set()
 
 
 def holders(line: Timeline, preemptor: Job, nodes: set[int]) -> dict[int, list[Job]]:

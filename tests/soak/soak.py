@@ -31,6 +31,8 @@ def parse_arguments() -> argparse.Namespace:
     add("--seed", type=int, default=1)
     add("--jobs", type=int, default=1000, help="default: %(default)s")
     add("--nodes", type=int, default=8, help="at least 6; default: %(default)s")
+    add("--longest-run", type=float, default=8, metavar="SECONDS",
+        help="of a job, up to 50; default: %(default)s")  # fmt: skip
     add("--faults", nargs="*", choices=FAULTS, default=list(FAULTS), metavar="FAULT",
         help="of %(choices)s; default: all")  # fmt: skip
     add("--fault-interval", type=float, default=15, metavar="SECONDS",
@@ -42,6 +44,8 @@ def parse_arguments() -> argparse.Namespace:
     arguments = parser.parse_args()
     if arguments.nodes < 6:
         parser.error("--nodes must be at least 6")
+    if not 0 < arguments.longest_run <= 50:
+        parser.error("--longest-run must be above 0 and at most 50")
     return arguments
 
 
@@ -136,7 +140,7 @@ class Soak:
 
 def main() -> int:
     options = parse_arguments()
-    layout = Layout(options.nodes)
+    layout = Layout(options.nodes, options.longest_run)
     folder = Path(tempfile.mkdtemp(prefix="sclass-soak.", dir="/tmp"))
     print(f"The history and the logs are in {folder}", flush=True)
     start = [

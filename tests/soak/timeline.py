@@ -172,6 +172,11 @@ class Timeline:
             and not self.submissions[job.name].limited
         ]
 
+    def queue_nodes(self, job: Job) -> tuple[int, ...]:
+        """Of the queues that it was in at either look."""
+        queues = self.before.get(job.key, job).queues + job.queues
+        return expand(",".join(self.look.queues.get(queue, "") for queue in queues))
+
     def was_pending(self, job: Job) -> bool:
         """At any time between the two looks."""
         before = self.before.get(job.key)
