@@ -2,7 +2,7 @@
  * The tickets by job id, for line.c alone.
  *
  * A sort of Slurm's job queue looks up four for each comparison, and xhash is
- * too slow for that with 100,000 jobs. Job ids are consecutive and need no hash.
+ * too slow for that with 100,000 jobs. Consecutive ids need no hash.
  */
 #ifndef CONTROLLER_TICKETS_H
 #define CONTROLLER_TICKETS_H
