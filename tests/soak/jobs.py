@@ -34,8 +34,9 @@ class Request:
 
 
 class Requests:
-    def __init__(self, random: Random, layout: Layout, stock: bool) -> None:
+    def __init__(self, random: Random, layout: Layout, stock: bool, plain: bool) -> None:
         self._random = random
+        self._only_plain = plain
         self._layout = layout
         self._ways = ["--qos="]
         if not stock:
@@ -46,11 +47,15 @@ class Requests:
     ) -> Request:
         """`others` are the ids of jobs that it may depend on."""
         random = self._random
+        queues = ["main"] if self._only_plain else queues
         choices = [q for q in QUEUE_SHARES if set(q.split(",")) <= set(queues)]
         queue = random.choices(choices, [QUEUE_SHARES[q] for q in choices])[0]
         common = [f"--job-name={name}", f"--partition={queue}", *self._class(queue)]
         request = Request(self._layout.nodes, [*common, "--output=/dev/null"])
-        if random.random() < 0.02 and "," not in queue:
+        if self._only_plain:
+            self._per_node(request)
+            request.plain = True
+        elif random.random() < 0.02 and "," not in queue:
             self._components(request, common)
         elif reservations and queue == "main" and random.random() < 0.15:
             request.reservation = random.choice(reservations)

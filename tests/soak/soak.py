@@ -33,6 +33,8 @@ def parse_arguments() -> argparse.Namespace:
     add("--nodes", type=int, default=8, help="at least 6; default: %(default)s")
     add("--longest-run", type=float, default=8, metavar="SECONDS",
         help="of a job, up to 50; default: %(default)s")  # fmt: skip
+    add("--plain", action="store_true",
+        help="only jobs of one node in one queue, whose victims V3 can judge")  # fmt: skip
     add("--faults", nargs="*", choices=FAULTS, default=list(FAULTS), metavar="FAULT",
         help="of %(choices)s; default: all")  # fmt: skip
     add("--fault-interval", type=float, default=15, metavar="SECONDS",
@@ -57,7 +59,7 @@ class Soak:
         self._recorder = recorder
         self._random = Random(options.seed)
         stock = recorder.env["SANDBOX_MODE"] != "sclass"
-        requests = Requests(Random(f"jobs {options.seed}"), layout, stock)
+        requests = Requests(Random(f"jobs {options.seed}"), layout, stock, options.plain)
         self._users = Users(self._random, recorder, requests)
         self._faults = Faults(Random(f"faults {options.seed}"), recorder, layout)
         self._looked = self._moved = time.time()
