@@ -341,6 +341,8 @@ class Checker:
             job.key in self._victims or job.state == "NODE_FAIL"
         ):
             return "stopped, with --no-requeue"
+        if not request.requeues and job.key in line.unsaved_starts:
+            return "refused a second start after a crash, with --no-requeue"
         return None
 
 

@@ -108,8 +108,8 @@ class Faults:
             f" Nodes={hostlist(self._layout.passing)}",
         )
         yield self._random.uniform(8, 25)
+        # In one go: a new job would keep Slurm from deleting it.
         self._recorder.act("cancel-queue", "passing", "scancel --partition=passing")
-        yield 1
         self._recorder.act(
             "delete-queue", "passing", "scontrol delete PartitionName=passing"
         )

@@ -244,6 +244,16 @@ class CheckerTest(unittest.TestCase):
             story.end()
             self.expect(rules)
 
+    def test_only_a_crash_soon_after_its_start_may_end_an_unrequeueable_job(self) -> None:
+        for seconds, requeues, rules in (1, False, ""), (60, False, "RUN"), (1, True, "RUN"):
+            story = self.story = Story()
+            job = story.start(story.submit("low", requeues=requeues))
+            story.look(after=seconds)
+            story.act("crash")
+            story.change(job, state="CANCELLED")
+            story.end()
+            self.expect(rules)
+
 
 if __name__ == "__main__":
     unittest.main()
