@@ -310,21 +310,21 @@ class Checker:
         return self._line.started.get(job.key, 0) <= when
 
     def _check_fate(self, request: Submission, job: Job | None, whole: bool) -> None:
-        if fate := self._fate(request, job):
+        if fate := self._fate(request, job, whole):
             self.seen[f"jobs {fate}"] += 1
         elif job and whole:
             self._fail("RUN", f"{job} ended up {job.state}")
         else:
             self._fail("RUN", f"some of {request.name} vanished")
 
-    def _fate(self, request: Submission, job: Job | None) -> str | None:
+    def _fate(self, request: Submission, job: Job | None, whole: bool) -> str | None:
         """A good reason for a job not to have run to its end."""
         line = self._line
         verbs = {action.verb for action in line.actions[request.name]}
         lost = not job or (
             job.key not in line.jobs and job.state in ("PENDING", "RUNNING")
         )
-        if lost and line.crash_follows(request.begin):
+        if (lost or not whole) and line.crash_follows(request.begin):
             return "lost in a crash"
         if not job:
             return None

@@ -244,6 +244,15 @@ class CheckerTest(unittest.TestCase):
             story.end()
             self.expect(rules)
 
+    def test_such_a_crash_may_lose_the_rest_of_an_array(self) -> None:
+        for seconds, rules in (1, ""), (60, "RUN"):
+            story = self.story = Story()
+            story.change(story.start(story.submit("low", tasks=2)), state="COMPLETED")
+            story.look(after=seconds)
+            story.act("crash")
+            story.end()
+            self.expect(rules)
+
     def test_only_a_crash_soon_after_its_start_may_end_an_unrequeueable_job(self) -> None:
         for seconds, requeues, rules in (1, False, ""), (60, False, "RUN"), (1, True, "RUN"):
             story = self.story = Story()
