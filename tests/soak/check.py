@@ -151,7 +151,8 @@ class Checker:
 
     def _contested(self, preemptor: Job, when: float) -> set[int]:
         """The nodes that a higher class may have wanted, or another job claimed."""
-        line, nodes = self._line, set()
+        line = self._line
+        nodes: set[int] = set()
         for job in [*line.before.values(), *line.look.changed]:
             if job.key == preemptor.key or not line.was_pending(job):
                 continue
