@@ -15,7 +15,7 @@ from workload import GPUS_PER_NODE, Job
 DEFAULTS = ""
 STOPPED = "defer,sched_interval=-1,bf_interval=-1"
 MAIN_ONLY = "batch_sched_delay=0,sched_interval=86400,bf_interval=-1"
-BACKFILL_ONLY = "defer,sched_interval=-1,bf_interval=1,bf_max_time=20,bf_continue"
+BACKFILL_ONLY = "defer,sched_interval=-1,bf_interval=3,bf_max_time=20,bf_continue"
 
 SQUEUE_SECONDS = 45  # long enough for a default backfill cycle to begin
 
@@ -196,21 +196,24 @@ def squeue(scene: Scene) -> Samples:
 
 
 def _backfill(scene: Scene) -> Samples:
+    """Each sample is one whole cycle, and begins in the pause before it."""
     cluster = scene.cluster
-    cluster.schedule(BACKFILL_ONLY)
     before = cluster.cycles()
-    with cluster.measure() as cost:
-        wait_for(lambda: cluster.cycles().backfill > before.backfill)
-        seen = cluster.cycles().backfill_jobs - before.backfill_jobs
+    cluster.schedule(BACKFILL_ONLY)
+    wait_for(lambda: cluster.cycles().backfill > before.backfill)
+    for _ in range(scene.repeats):
+        cluster.set_partition(nodes=cluster.nodes)  # no change, no cycle
+        before = cluster.cycles()
+        with cluster.measure() as cost:
+            wait_for(lambda: cluster.cycles().backfill > before.backfill)
+        yield (cluster.cycles().backfill_jobs - before.backfill_jobs) / cost.cpu
     cluster.schedule(STOPPED)
     scene.expect_blocked()
-    yield seen / cost.cpu
 
 
 def backfill(scene: Scene) -> Samples:
     scene.block(high=1000, medium=3000, low=6000)
-    for _ in range(scene.repeats):
-        yield from _backfill(scene)
+    return _backfill(scene)
 
 
 def memory_pending(scene: Scene) -> Samples:
@@ -220,8 +223,7 @@ def memory_pending(scene: Scene) -> Samples:
 
 def backfill_no_high(scene: Scene) -> Samples:
     scene.block(medium=3000, low=7000)
-    for _ in range(scene.repeats):
-        yield from _backfill(scene)
+    return _backfill(scene)
 
 
 def _flood(scene: Scene) -> None:
