@@ -39,3 +39,7 @@ include contrib/Makemodule.am
 include tests/fuzz/Makemodule.am
 include tests/bench/Makemodule.am
 include tests/soak/Makemodule.am
+
+# All that `make check` compiles, without running it.
+.PHONY: test-programs
+test-programs: all $(check_PROGRAMS) $(check_LTLIBRARIES)

@@ -20,8 +20,6 @@ BUILD = Path(os.environ.get("SCLASS_BUILD", HERE.parents[1] / "build"))
 
 def setUpModule() -> None:
     cluster.PATIENCE = 120
-    programs = ["tests/bench/bench-nodes", "tests/bench/bench-load"]
-    subprocess.check_call(["flock", BUILD, "make", "-s", "-C", BUILD, *programs])
 
 
 def run(script: str, *arguments: str | Path) -> str:

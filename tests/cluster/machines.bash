@@ -130,7 +130,7 @@ two_islands() {
 
 # The command, for use before or without a cluster.
 built_sclass() {
-	local program=${SCLASS_BUILD:-$SOURCE_DIR/build}/sclass
+	local program=$BUILD_DIR/sclass
 	[[ -z ${SCLASS_TREE-} ]] || program=$(find "$SCLASS_TREE" -path '*/bin/sclass' -print -quit)
 	"$program" "$@"
 }

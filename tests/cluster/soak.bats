@@ -8,8 +8,6 @@ setup_file() {
 	export BROKEN_TREE
 	chmod 755 "$BROKEN_TREE"
 	unset BATS_NO_PARALLELIZE_WITHIN_FILE
-	export BUILD=${SCLASS_BUILD:-$SOURCE_DIR/build}
-	flock "$BUILD" make -s -C "$BUILD" tests/soak/soak-observe tests/soak/libsclass_controller.la
 }
 
 teardown_file() {
@@ -17,7 +15,7 @@ teardown_file() {
 }
 
 soak() {
-	python3 -B "$SOURCE_DIR/tests/soak/soak.py" --build "$BUILD" --nodes 6 "$@"
+	python3 -B "$SOURCE_DIR/tests/soak/soak.py" --build "$BUILD_DIR" --nodes 6 "$@"
 }
 
 # assert_caught RULE... [-- SANDBOX OPTION...]
@@ -42,9 +40,9 @@ assert_caught() {
 }
 
 @test "the soak catches a build that preempts across queues and holds nobody back" {
-	(umask 022 && flock "$BUILD" make -s -C "$BUILD" install DESTDIR="$BROKEN_TREE") &>/dev/null
+	(umask 022 && install_in "$BROKEN_TREE")
 	find "$BROKEN_TREE" -name libsclass_controller.so \
-		-exec cp "$BUILD/tests/soak/.libs/libsclass_controller.so" {} \;
+		-exec cp "$BUILD_DIR/tests/soak/.libs/libsclass_controller.so" {} \;
 	assert_caught P1 O3 -- --tree "$BROKEN_TREE"
 }
 
