@@ -3,6 +3,7 @@
 # preempt nobody (P2).
 
 load own_queues
+load command
 
 setup_file() {
 	own_queues_start --conf Licenses=scarce:1 --conf AccountingStorageEnforce=qos,limits \
@@ -130,6 +131,23 @@ is_idle() {
 	reserve "$NODE1" StartTime=now+1hour Flags=MAINT
 	running low 4 -t 30
 	assert_holds_nobody_back "$(job high 8 -t 120)"
+}
+
+@test "O1, O3: the reason is the reservation, however a job asks for the reserved node" {
+	use_nodes "$NODE1" "$NODE2"
+	reserve "$NODE2" StartTime=now+1hour Flags=MAINT
+	wait_reason "$(job high 8 -N2)" reservation
+	wait_reason "$(job high 0 --gpus=16)" reservation
+	wait_reason "$(job high 0 --ntasks=32)" reservation
+	wait_reason "$(het_job high 8 8)" reservation
+}
+
+@test "O1, O3: the reason is not the reservation if the job could not run without it" {
+	use_nodes "$NODE1" "$NODE2"
+	reserve "$NODE1"
+	scontrol update NodeName="$NODE2" State=DRAIN Reason=test
+	wait_reason "$(job high 0 --gpus=16)" impossible
+	wait_reason "$(het_job high 8 8)" impossible
 }
 
 @test "O1, O3: a heterogeneous job that cannot fit as a whole holds nobody back" {

@@ -24,9 +24,9 @@ static bool has_enough_nodes(const component_t *component)
 		bit_super_set(component->required, component->usable));
 }
 
-/* For a job that is being visited. */
-static sclass_why_t find_nodes(component_t *component, job_record_t *job,
-			       const kinds_t *kinds)
+/* For a job that is being visited. False if too few nodes suit it. */
+static bool find_nodes(component_t *component, job_record_t *job,
+		       const kinds_t *kinds)
 {
 	const job_details_t *details = job->details;
 
@@ -39,31 +39,39 @@ static sclass_why_t find_nodes(component_t *component, job_record_t *job,
 	if (component->required &&
 	    bit_set_count(component->required) >= component->demand.max_nodes)
 		bit_and(component->usable, component->required);
-	if (job_req_node_filter(job, component->usable, true))
-		return SCLASS_WHY_IMPOSSIBLE;
+	/* Before maintenance this spares most jobs the look at each node. */
+	if (!has_enough_nodes(component) ||
+	    job_req_node_filter(job, component->usable, true))
+		return false;
 	drop_small_nodes(component, kinds);
-	if (!has_enough_nodes(component))
-		return SCLASS_WHY_IMPOSSIBLE;
-	if (!compat_filter_by_reservations(job, component->usable) ||
-	    !has_enough_nodes(component))
-		return SCLASS_WHY_RESERVATION;
-	return SCLASS_WHY_UNKNOWN;
+	return has_enough_nodes(component);
 }
 
-static void add_component(outline_t *outline, job_record_t *job,
-			  const queue_t *queue, bitstr_t *available)
+static void drop_reserved_nodes(outline_t *outline, job_record_t *job,
+				bitstr_t *nodes)
+{
+	int before = bit_set_count(nodes);
+
+	if (!compat_filter_by_reservations(job, nodes))
+		bit_clear_all(nodes);
+	outline->suspects_reservation |= bit_set_count(nodes) < before;
+}
+
+static bool add_component(outline_t *outline, job_record_t *job,
+			  const queue_t *queue, bitstr_t *available,
+			  bool heeds_reservations)
 {
 	component_t *component = &outline->components[outline->count++];
 	part_record_t *part = queue_part(queue);
 	job_visit_t visit;
+	bool fits = job_visit(&visit, job, part);
 
 	component->usable = bit_copy(available);
 	bit_and(component->usable, part->node_bitmap);
-	outline->obstacle =
-		job_visit(&visit, job, part) ?
-			find_nodes(component, job, &outline->kinds) :
-			SCLASS_WHY_IMPOSSIBLE;
-	if (!outline->obstacle) {
+	if (fits && heeds_reservations)
+		drop_reserved_nodes(outline, job, component->usable);
+	fits = fits && find_nodes(component, job, &outline->kinds);
+	if (fits) {
 		sclass_stock_t stock =
 			quota_stock(queue->quota, component->usable);
 
@@ -72,6 +80,7 @@ static void add_component(outline_t *outline, job_record_t *job,
 		bit_or(outline->usable, component->usable);
 	}
 	job_visit_end(&visit);
+	return fits;
 }
 
 static bool fits_when_empty(const outline_t *outline)
@@ -101,8 +110,8 @@ static bool fits_the_quota(const outline_t *outline, const queue_t *queue)
 						   &outline->stock, &err);
 }
 
-outline_t *outline_create(job_record_t *leader, const queue_t *queue,
-			  bitstr_t *available)
+static outline_t *draw(job_record_t *leader, const queue_t *queue,
+		       bitstr_t *available, bool heeds_reservations)
 {
 	outline_t *outline = xmalloc(sizeof(*outline));
 	int count = 0;
@@ -115,14 +124,40 @@ outline_t *outline_create(job_record_t *leader, const queue_t *queue,
 	}
 	outline->components = xcalloc(count, sizeof(component_t));
 	FOR_EACH_COMPONENT (job, leader) {
-		add_component(outline, job, queue, available);
-		if (outline->obstacle)
+		if (!add_component(outline, job, queue, available,
+				   heeds_reservations)) {
+			outline->obstacle = SCLASS_WHY_IMPOSSIBLE;
 			return outline;
+		}
 	}
 	outline->stock = quota_stock(queue->quota, outline->usable);
 	if (!fits_when_empty(outline) || !fits_the_quota(outline, queue))
 		outline->obstacle = SCLASS_WHY_IMPOSSIBLE;
 	return outline;
+}
+
+outline_t *outline_create(job_record_t *leader, const queue_t *queue,
+			  bitstr_t *available)
+{
+	outline_t *outline = draw(leader, queue, available, true);
+
+	outline->suspects_reservation &=
+		outline->obstacle != SCLASS_WHY_UNKNOWN;
+	return outline;
+}
+
+void outline_name_obstacle(outline_t *outline, job_record_t *leader,
+			   const queue_t *queue, bitstr_t *available)
+{
+	outline_t *unreserved;
+
+	if (!outline->suspects_reservation)
+		return;
+	outline->suspects_reservation = false;
+	unreserved = draw(leader, queue, available, false);
+	if (!unreserved->obstacle)
+		outline->obstacle = SCLASS_WHY_RESERVATION;
+	outline_destroy(unreserved);
 }
 
 void outline_destroy(outline_t *outline)

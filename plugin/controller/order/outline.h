@@ -9,6 +9,8 @@
 typedef struct {
 	/* SCLASS_WHY_UNKNOWN if it could run in the emptied queue. */
 	sclass_why_t obstacle;
+	bool suspects_reservation; /* of being the obstacle, until it is named
+				    */
 	bool is_confirmed; /* by cons_tres, and not only by the model */
 
 	kinds_t kinds;
@@ -24,6 +26,13 @@ typedef struct {
 outline_t *outline_create(job_record_t *leader, const queue_t *queue,
 			  bitstr_t *available);
 void outline_destroy(outline_t *outline);
+
+/*
+ * Turns SCLASS_WHY_IMPOSSIBLE into SCLASS_WHY_RESERVATION if the job would fit
+ * but for reservations. That takes a look at every node, and only users care.
+ */
+void outline_name_obstacle(outline_t *outline, job_record_t *leader,
+			   const queue_t *queue, bitstr_t *available);
 
 /* Whether the GPUs that are idle now would do, whatever else it needs. */
 bool outline_has_idle_gpus(const outline_t *outline);

@@ -226,7 +226,7 @@ static sclass_why_t own_obstacle(job_record_t *leader)
 	return SCLASS_WHY_UNKNOWN;
 }
 
-sclass_why_t standing_of(const seat_t *seat, shape_t **found)
+static sclass_why_t standing_of(const seat_t *seat, shape_t **found)
 {
 	const ticket_t *ticket = seat->ticket;
 	job_record_t *job;
@@ -261,6 +261,18 @@ sclass_why_t standing_of(const seat_t *seat, shape_t **found)
 	}
 	why = shape->outline->obstacle;
 	return why ? why : SCLASS_WHY_RESOURCES;
+}
+
+sclass_why_t standing_explain(const seat_t *seat, shape_t **shape)
+{
+	sclass_why_t why = standing_of(seat, shape);
+
+	if (why != SCLASS_WHY_IMPOSSIBLE || (*shape)->obstacle)
+		return why;
+	outline_name_obstacle((*shape)->outline,
+			      find_job_record(seat->ticket->job_id),
+			      seat->lane->queue, available);
+	return (*shape)->outline->obstacle;
 }
 
 bool standing_is_waiting(const seat_t *seat, shape_t **shape)

@@ -22,13 +22,14 @@ typedef struct {
 	uint64_t failed_in; /* the last review that had no victims for it */
 } shape_t;
 
-/*
- * SCLASS_WHY_RESOURCES if the job is waiting in that seat, or else why not.
- * `found` may be NULL. Slurm must not be in the middle of testing this job.
- */
-sclass_why_t standing_of(const seat_t *seat, shape_t **found);
-
+/* `shape` may be NULL. Slurm must not be in the middle of testing this job. */
 bool standing_is_waiting(const seat_t *seat, shape_t **shape);
+
+/*
+ * SCLASS_WHY_RESOURCES if the job is waiting, or else why not. It can cost far
+ * more than standing_is_waiting(), and `shape` must not be NULL.
+ */
+sclass_why_t standing_explain(const seat_t *seat, shape_t **shape);
 
 /* For what only a plan or a trial shows. It holds for `life` microseconds. */
 void standing_rule_out(shape_t *shape, sclass_why_t why, int64_t life);

@@ -11,7 +11,7 @@
 static sclass_verdict_t verdict_in(const seat_t *seat)
 {
 	shape_t *shape;
-	sclass_verdict_t verdict = { .why = standing_of(seat, &shape) };
+	sclass_verdict_t verdict = { .why = standing_explain(seat, &shape) };
 	bitstr_t *nodes;
 
 	if (verdict.why != SCLASS_WHY_RESOURCES)
