@@ -18,6 +18,7 @@ MAIN_ONLY = "batch_sched_delay=0,sched_interval=86400,bf_interval=-1"
 BACKFILL_ONLY = "defer,sched_interval=-1,bf_interval=3,bf_max_time=20,bf_continue"
 
 SQUEUE_SECONDS = 45  # long enough for a default backfill cycle to begin
+MAINTENANCE_SECONDS = 10
 
 
 class Scene:
@@ -221,6 +222,21 @@ def memory_pending(scene: Scene) -> Samples:
     yield scene.cluster.resident_mb()
 
 
+def maintenance(scene: Scene) -> Samples:
+    """Every pending job would run into the window, so none is waiting."""
+    cluster = scene.cluster
+    scene.block(high=1000, medium=3000, low=6000)
+    name = "ReservationName=window"
+    terms = "Users=root Nodes=ALL Flags=MAINT,IGNORE_JOBS StartTime=now+5minutes"
+    cluster.run("scontrol", "create", name, *terms.split(), "Duration=600")
+    for _ in range(scene.repeats):
+        with cluster.measure() as cost:
+            time.sleep(MAINTENANCE_SECONDS * min(1, scene.scale))
+        yield 1000 * cost.cpu / cost.wall
+    cluster.run("scontrol", "delete", name)
+    scene.expect_blocked()
+
+
 def backfill_no_high(scene: Scene) -> Samples:
     scene.block(medium=3000, low=7000)
     return _backfill(scene)
@@ -276,6 +292,7 @@ ROWS = [
     Row(squeue, "Slowest squeue, 1,000 high jobs waiting", "s CPU", 20),
     Row(backfill, "Backfill, 10,000 pending", "jobs/s", 20, is_rate=True),
     Row(memory_pending, "Resident memory, 10,000 pending", "MB", 1 / 1.05),
+    Row(maintenance, "Each second, 10,000 blocked by maintenance", "ms CPU", None),
     Row(
         backfill_no_high,
         "Backfill, 10,000 pending, none high",

@@ -29,7 +29,7 @@ def run(script: str, *arguments: str | Path) -> str:
 
 class HarnessTest(unittest.TestCase):
     def test_the_benchmark_measures_reports_and_plots(self) -> None:
-        rows = ["preempt-gpus", "cannot-fit", "backfill"]
+        rows = ["preempt-gpus", "cannot-fit", "backfill", "maintenance"]
         options = "--variants sclass --nodes 16 --repeats 1 --percent 1".split()
         with tempfile.TemporaryDirectory() as folder:
             samples, svg = Path(folder, "bench.json"), Path(folder, "bench.svg")
