@@ -13,7 +13,7 @@ from typing import NamedTuple
 import history
 import needless
 from history import Action, End, Event, Job, Key, Look, Preemption, Quota
-from history import Submission, Takeover
+from history import Refusal, Submission, Takeover
 from timeline import SLACK, Timeline
 
 RULES = {
@@ -66,6 +66,7 @@ class Checker:
         self._claims: list[Claim] = []
         self._repeated: list[Claim] = []  # its preemptor has preempted again
         self._victims: dict[Key, float] = {}  # when last preempted
+        self._refused: set[int] = set()  # job ids, because of a crash
         self._double: set[tuple[int, int]] = set()
         # A look is recorded before the log is read, so the log runs ahead of it.
         events = list(events)
@@ -89,6 +90,10 @@ class Checker:
             self.faults[event.verb] += event.succeeded
         elif isinstance(event, Quota):
             line.quotas.append(event)
+        elif isinstance(event, Refusal):
+            # A launch that was on its way is logged after the crash.
+            if any(map(line.crash_follows, (event.launched, event.launched - SLACK))):
+                self._refused.add(event.job)
         elif isinstance(event, Look):
             line.add_look(event)
             self._check_look()
@@ -342,8 +347,8 @@ class Checker:
             job.key in self._victims or job.state == "NODE_FAIL"
         ):
             return "stopped, with --no-requeue"
-        if not request.requeues and job.key in line.unsaved_starts:
-            return "refused a second start after a crash, with --no-requeue"
+        if job.state == "CANCELLED" and job.id - job.offset in self._refused:
+            return "refused by a node that had run their id just before a crash"
         return None
 
 

@@ -130,16 +130,24 @@ class Takeover(NamedTuple):
     job: int
 
 
+class Refusal(NamedTuple):
+    """From a slurmd's log: it cancelled a job, having launched that id before."""
+
+    begin: float
+    job: int
+    launched: float
+
+
 class End(NamedTuple):
     """Every fault was mended, and the queues emptied or stood still."""
 
     begin: float
 
 
-Event = Look | Submission | Action | Quota | Preemption | Takeover | End
+Event = Look | Submission | Action | Quota | Preemption | Takeover | Refusal | End
 _KINDS = {
     kind.__name__: kind
-    for kind in (Look, Submission, Action, Quota, Preemption, Takeover, End)
+    for kind in (Look, Submission, Action, Quota, Preemption, Takeover, Refusal, End)
 }
 
 

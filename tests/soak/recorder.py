@@ -5,11 +5,13 @@ import re
 import shutil
 import subprocess
 import time
+from collections.abc import Iterator
 from contextlib import ExitStack
 from datetime import datetime
 from pathlib import Path
 
-from history import Action, Event, Job, Key, Look, Preemption, Takeover, encode, expand
+from history import Action, Event, Job, Key, Look, Preemption, Refusal, Takeover
+from history import encode, expand
 
 SANDBOX = Path(__file__).resolve().parents[2] / "contrib" / "sandbox"
 PATIENCE = 180  # seconds without a controller
@@ -18,6 +20,12 @@ PATIENCE = 180  # seconds without a controller
 STOPPED = re.compile(r"preempted (\S+) (?:had to be killed|has been .* for)(.*)")
 PASSED = re.compile(r"sclass: the claim of \S+ passes to JobId=(\d+)")
 DECIDED = re.compile(r"sclass: (JobId=\S+) \(.*\) preempts JobId=([^ :]+)")
+
+LAUNCHED = re.compile(r"Launching batch job (\d+) ")
+REFUSED = re.compile(
+    r"Could not launch job (\d+) and not able to requeue it"
+    r"|error: Job (\d+) already killed, do not launch batch job"
+)
 
 
 def _time_of(line: str) -> float:
@@ -42,6 +50,7 @@ class Recorder:
         self._lines: dict[str, Job] = {}
         self._log_offsets: dict[Path, int] = {}
         self._decided: set[int] = set()
+        self._launched: dict[tuple[str, int], float] = {}  # by node and job id
         dump = subprocess.check_output(
             ["bash", "-c", 'source "$0/env" && env -0', folder], text=True
         )
@@ -129,7 +138,11 @@ class Recorder:
             )
         )
         for name in "slurmctld", "backup":
-            self._read_log(self.folder / "log" / f"{name}.log")
+            for line in self._new_lines(name):
+                self._read_preemptions(line)
+        for node in others["node"]:
+            for line in self._new_lines(node):
+                self._read_launches(node, line)
         return True
 
     @staticmethod
@@ -137,7 +150,8 @@ class Recorder:
         types = Job.__annotations__.values()
         return Job(*(kind(text) for kind, text in zip(types, line.split("\t")[1:])))
 
-    def _read_log(self, path: Path) -> None:
+    def _new_lines(self, daemon: str) -> Iterator[str]:
+        path = self.folder / "log" / f"{daemon}.log"
         if not path.exists():
             return
         with path.open("rb") as log:
@@ -145,7 +159,15 @@ class Recorder:
             for line in log:
                 if line.endswith(b"\n"):
                     self._log_offsets[path] += len(line)
-                    self._read_preemptions(line.decode(errors="replace"))
+                    yield line.decode(errors="replace")
+
+    def _read_launches(self, node: str, line: str) -> None:
+        if found := LAUNCHED.search(line):
+            self._launched[node, int(found[1])] = _time_of(line)
+        elif found := REFUSED.search(line):
+            job = int(found[1] or found[2])
+            if launched := self._launched.get((node, job)):
+                self.record(Refusal(_time_of(line), job, launched))
 
     def _read_preemptions(self, line: str) -> None:
         if found := PASSED.search(line):

@@ -5,7 +5,7 @@ from typing import Any
 
 from check import HANDOVER, Checker
 from history import Action, End, Event, Job, Key, Look, Preemption, Quota
-from history import Submission, Takeover
+from history import Refusal, Submission, Takeover
 
 QUEUES = {"main": "n[1-2]", "research": "n[2-3]", "shared": "n[1-3]"}
 
@@ -72,6 +72,9 @@ class Story:
 
     def take_over(self, id_: int) -> None:
         self.events.append(Takeover(self._tick(), id_))
+
+    def refuse(self, id_: int, launched: float) -> None:
+        self.events.append(Refusal(self._tick(), id_, launched))
 
     def act(self, verb: str, id_: int | None = None) -> None:
         now = self._tick()
@@ -253,12 +256,14 @@ class CheckerTest(unittest.TestCase):
             story.end()
             self.expect(rules)
 
-    def test_only_a_crash_soon_after_its_start_may_end_an_unrequeueable_job(self) -> None:
-        for seconds, requeues, rules in (1, False, ""), (60, False, "RUN"), (1, True, "RUN"):
+    def test_a_node_may_refuse_only_an_id_whose_launch_a_crash_lost(self) -> None:
+        for seconds, refused, rules in (1, 1, ""), (60, 1, "RUN"), (1, 2, "RUN"):
             story = self.story = Story()
-            job = story.start(story.submit("low", requeues=requeues))
+            launched = story.events[-1].begin
             story.look(after=seconds)
             story.act("crash")
+            job = story.submit("low", requeues=False)
+            story.refuse(refused, launched)
             story.change(job, state="CANCELLED")
             story.end()
             self.expect(rules)

@@ -44,7 +44,6 @@ class Timeline:
         self.actions: dict[str, list[Action]] = defaultdict(list)  # by target
         self.restarted = 0.0  # when a controller last took charge
         self.crashes: list[float] = []
-        self.unsaved_starts: set[Key] = set()  # perhaps
         self.quotas: list[Quota] = []
         self._waits: dict[Key, Wait] = {}
         self._node_since: dict[int, float] = {}  # up, and reserved as now
@@ -58,9 +57,6 @@ class Timeline:
             self.restarted = action.end
         elif action.verb == "crash":
             self.crashes.append(action.end)
-            self.unsaved_starts.update(
-                key for key, time in self.started.items() if self.crash_follows(time)
-            )
             for key, wait in self._waits.items():
                 if self.touched(key[0], action.begin - UNSAVED):
                     self._waits[key] = Wait(self.submissions[key[0]].begin)
