@@ -340,7 +340,7 @@ class Checker:
         if job.state == "CANCELLED" and ("cancel" in verbs or request.reservation):
             return "cancelled"
         if job.state == "CANCELLED" and "clean-up" in verbs:
-            return "whose end was lost in a crash"
+            return "left running when slurmctld was gone"
         if job.partitions not in line.first_queues:
             return "ended with their queue"
         if not request.requeues and (

@@ -20,7 +20,7 @@ class Faults:
         self._due: dict[str, tuple[float, Fault]] = {}
         self._deck: list[str] = []
         self._last_up: dict[int, float] = {}
-        self._survivors: dict[Key, tuple[int, float]] = {}  # running after a crash
+        self._survivors: dict[tuple[Key, int], float] = {}  # by job and restarts
         self._quota = layout.quota
         recorder.record(Quota(0, 0, "research", self._quota))
 
@@ -40,10 +40,11 @@ class Faults:
                     self._due[group] = time.time() + seconds, fault
 
     def clean_up(self) -> None:
-        """What an admin must do after a crash, with or without sclass.
+        """What an admin must do after slurmctld was gone, with or without sclass.
 
         A job whose start was not saved starts twice, which drains its node. One
-        whose end was not saved stays running.
+        whose end was not saved, or whose launch or first step met even a clean
+        restart, stays running for minutes.
         """
         recorder, now = self._recorder, time.time()
         self._last_up.update((node, now) for node in recorder.nodes_up)
@@ -51,10 +52,10 @@ class Faults:
             if "node" not in self._due and now > last_up + REGISTRATION:
                 self._node("resume", node, "RESUME")
                 self._last_up[node] = now
-        for key, (restarts, recovered) in list(self._survivors.items()):
+        for (key, restarts), recovered in list(self._survivors.items()):
             job = recorder.jobs.get(key)
             if not job or (job.state, job.restarts) != ("RUNNING", restarts):
-                del self._survivors[key]
+                del self._survivors[key, restarts]
             elif now > recovered + self._layout.longest_run + 3:
                 recorder.act("clean-up", job.name, f"scancel --state=RUNNING {job.id}")
 
@@ -62,7 +63,11 @@ class Faults:
         self._recorder.look()
         for key, job in self._recorder.jobs.items():
             if job.state == "RUNNING":
-                self._survivors[key] = job.restarts, time.time()
+                self._survivors.setdefault((key, job.restarts), time.time())
+
+    def _start_controller(self, action: str = "start") -> None:
+        self._recorder.daemon("restart", "", action, "slurmctld")
+        self._note_survivors()
 
     def mend(self) -> None:
         while self._due:
@@ -120,7 +125,7 @@ class Faults:
         settings = self._recorder.folder / "etc/sclass.conf"
         settings.write_text(f"Queue=research GPUs={self._quota}\n")
         self._recorder.act("reconfigure", "", "scontrol reconfigure")
-        self._recorder.look()
+        self._note_survivors()  # from 23.11 on, slurmctld starts anew
         self._recorder.record(Quota(begin, time.time(), "research", self._quota))
         yield 0
 
@@ -130,13 +135,12 @@ class Faults:
         self._recorder.daemon("accounting", "", "start", "slurmdbd")
 
     def restart(self) -> Fault:
-        self._recorder.daemon("restart", "", "restart", "slurmctld")
+        self._start_controller("restart")
         yield 0
 
     def crash(self) -> Fault:
         self._recorder.daemon("crash", "", "kill", "slurmctld")
-        self._recorder.daemon("restart", "", "start", "slurmctld")
-        self._note_survivors()
+        self._start_controller()
         yield 0
 
     def _takeover(self) -> Fault:
@@ -149,12 +153,12 @@ class Faults:
     def failover(self) -> Fault:
         yield from self._takeover()
         self._recorder.daemon("restart", "", "stop", "backup")
-        self._recorder.daemon("restart", "", "start", "slurmctld")
+        self._start_controller()
         self._recorder.daemon("standby", "", "start", "backup")
 
     def hand_back(self) -> Fault:
         yield from self._takeover()
-        self._recorder.daemon("restart", "", "start", "slurmctld")
+        self._start_controller()
         # A backup that has been in charge once may crash the next time.
         self._recorder.daemon("standby", "", "restart", "backup")
 
