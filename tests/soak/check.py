@@ -149,7 +149,9 @@ class Checker:
             if job is victim or victim.state != "RUNNING"
             for queue in job.queues
         ]
-        if not any(may_preempt(p, v) for p in preemptors for v in victims):
+        if not all(line.had_its_id(k, preemption.begin) for k in (key, victim_key)):
+            self.seen["preemptions whose job ids a crash left in doubt"] += 1
+        elif not any(may_preempt(p, v) for p in preemptors for v in victims):
             self._fail("P1", f"{preemptors[0]} preempted {victim}")
         self._note_repeat(preemptors[0], preemption.begin)
         self._claims.append(Claim(preemption.begin, preemptors[0], victim))

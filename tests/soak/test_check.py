@@ -18,15 +18,17 @@ class Story:
         self.nodes_up = [1, 2, 3]
         self._now = 1000.0
         self._jobs: dict[int, Job] = {}
+        self._submitted = 0
+        self._lost: list[Key] = []
         self.look()
 
     def _tick(self, seconds: float = 1) -> float:
         self._now += seconds
         return self._now
 
-    def look(self, *changed: Job, after: float = 1, gone: Key | None = None) -> None:
+    def look(self, *changed: Job, after: float = 1) -> None:
         self._jobs.update((job.id, job) for job in changed)
-        now, lost = self._tick(after), [gone] if gone else []
+        now, lost, self._lost = self._tick(after), self._lost, []
         self.events.append(
             Look(now, now, list(changed), lost, self.nodes_up, QUEUES, {})
         )
@@ -34,11 +36,12 @@ class Story:
     def submit(
         self, qos: str, queue: str = "main", held: int = 0, **request: Any
     ) -> int:
-        id_, now = len(self._jobs) + 1, self._tick()
+        self._submitted += 1
+        id_, name, now = len(self._jobs) + 1, f"s{self._submitted}", self._tick()
         plain = Submission(
             now,
             now,
-            f"s{id_}",
+            name,
             1,
             4,
             [1, 2, 3],
@@ -52,9 +55,7 @@ class Story:
             True,
         )
         self.events.append(plain._replace(**request))
-        self.look(
-            Job(id_, f"s{id_}", 0, 0, "PENDING", 0, 0, qos, queue, held, 0, 0, "", "")
-        )
+        self.look(Job(id_, name, 0, 0, "PENDING", 0, 0, qos, queue, held, 0, 0, "", ""))
         return id_
 
     def change(self, id_: int, **fields: Any) -> None:
@@ -69,6 +70,10 @@ class Story:
     def preempt(self, victim: int, preemptor: int, state: str = "PENDING") -> None:
         self.events.append(Preemption(self._tick(), victim, preemptor))
         self.change(victim, state=state, restarts=int(state == "PENDING"))
+
+    def lose(self, id_: int) -> None:
+        """The latest job: the next look misses it, and its id is free again."""
+        self._lost.append(self._jobs.pop(id_).key)
 
     def take_over(self, id_: int) -> None:
         self.events.append(Takeover(self._tick(), id_))
@@ -107,6 +112,28 @@ class CheckerTest(unittest.TestCase):
                     story.start(story.submit(*victim)), story.submit(*preemptor)
                 )
                 self.expect(rules)
+
+    def test_p1_an_id_that_a_crash_has_freed_no_longer_names_the_lost_job(self) -> None:
+        for qos, rules in ("high", ""), ("low", "P1"):
+            story = self.story = Story()
+            victim, id_ = story.start(story.submit("low")), story.submit("low")
+            story.act("crash")
+            story.lose(id_)
+            story.look()
+            now = story.events[-1].begin + 0.5
+            story.events.append(Preemption(now + 0.25, victim, id_))
+            story.events.append(Look(now, now + 0.5, [], [], [1, 2, 3], QUEUES, {}))
+            self.assertEqual(story.submit(qos), id_)
+            self.expect(rules)
+
+    def test_p1_nor_does_its_next_owner_answer_for_the_lost_job(self) -> None:
+        story = self.story
+        victim, id_ = story.start(story.submit("low")), story.submit("high")
+        story.events.append(Preemption(story.events[-1].begin + 0.5, victim, id_))
+        story.act("crash")
+        story.lose(id_)
+        self.assertEqual(story.submit("low"), id_)
+        self.expect()
 
     def test_o1_the_later_high_job_may_not_start(self) -> None:
         self.story.submit("high")
@@ -240,10 +267,11 @@ class CheckerTest(unittest.TestCase):
     def test_only_a_crash_soon_after_submission_may_lose_a_job(self) -> None:
         for seconds, rules in (1, ""), (60, "RUN"):
             story = self.story = Story()
-            story.submit("low")
+            job = story.submit("low")
             story.look(after=seconds)
             story.act("crash")
-            story.look(gone=("s1", 0, 0))
+            story.lose(job)
+            story.look()
             story.end()
             self.expect(rules)
 

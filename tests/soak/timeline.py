@@ -39,7 +39,7 @@ class Timeline:
         self.starts: list[Job] = []  # between the two looks
         self.recent_starts: deque[tuple[float, Job]] = deque(maxlen=2000)
         self.first_queues: list[str] = []
-        self.by_id: dict[int, Key] = {}
+        self.by_id: dict[int, Key] = {}  # at `look`: a crash frees a lost job's id
         self.submissions: dict[str, Submission] = {}
         self.actions: dict[str, list[Action]] = defaultdict(list)  # by target
         self.restarted = 0.0  # when a controller last took charge
@@ -76,6 +76,7 @@ class Timeline:
         self.starts = []
         for job in look.changed:
             self._add_job(job)
+        self.by_id = {job.id: key for key, job in self.jobs.items()}
         for job in self.jobs.values():
             if job.state == "PENDING":
                 self._follow_wait(job)
@@ -83,7 +84,6 @@ class Timeline:
 
     def _add_job(self, job: Job) -> None:
         self.jobs[job.key] = self.last[job.key] = job
-        self.by_id[job.id] = job.key
         if job.key not in self._waits:
             submission = self.submissions[job.name]
             wait = self._waits[job.key] = Wait(submission.begin)
@@ -132,6 +132,12 @@ class Timeline:
     def crash_follows(self, time: float) -> bool:
         """Whether what happened at that time may never have been saved."""
         return any(0 <= crash - time <= UNSAVED for crash in self.crashes)
+
+    def had_its_id(self, key: Key, time: float) -> bool:
+        """False if a crash since that time may have passed the id on to this job."""
+        before = self.before.get(key)
+        is_unchanged = before is not None and before.id == self.last[key].id
+        return is_unchanged or max(self.crashes, default=0) < time
 
     def quota(self, queue: str, since: float) -> list[int]:
         """Each one that may have been in force."""
