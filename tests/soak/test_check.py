@@ -82,8 +82,8 @@ class Story:
         self.events.append(Refusal(self._tick(), id_, launched))
 
     def act(self, verb: str, id_: int | None = None) -> None:
-        now = self._tick()
-        self.events.append(Action(now, now, verb, f"s{id_}" if id_ else "", True))
+        now, target = self._tick(), self._jobs[id_].name if id_ else ""
+        self.events.append(Action(now, now, verb, target, True))
 
     def end(self) -> None:
         self.events.append(End(self._tick()))
