@@ -225,6 +225,10 @@ static void explain_plainly(const job_t *job, explanation_t *out)
 			"Ask for less, or use another queue. To see which nodes are down or reserved:",
 			"sinfo",
 		},
+		[SCLASS_WHY_SET_ASIDE] = {
+			"is set aside, since Slurm did not start it where it had room",
+			"It keeps its place and is tried again. Tell your admin, who finds it in slurmctld's log.",
+		},
 	};
 	sclass_why_t why = job->verdict.why;
 

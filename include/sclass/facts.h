@@ -16,6 +16,8 @@ typedef struct {
 	uint32_t preemptions;
 	int64_t preempted_at; /* Unix time of that decision */
 	int64_t since; /* O2, in Unix microseconds; 0 while not eligible */
+	uint32_t set_aside; /* O7: how often Slurm has failed to start it */
+	uint32_t misjudged; /* O7: how often it started, though "impossible" */
 } sclass_facts_t;
 
 /* Any text is accepted, NULL too. What is absent or malformed reads as 0. */
@@ -46,6 +48,7 @@ typedef enum {
 	SCLASS_WHY_LIMIT, /* of its user, account or QOS */
 	SCLASS_WHY_RESERVATION,
 	SCLASS_WHY_IMPOSSIBLE, /* could not run in its emptied queue */
+	SCLASS_WHY_SET_ASIDE, /* O7: Slurm did not start it; next try `until` */
 } sclass_why_t;
 
 /* SystemComment of a pending job: the controller's verdict of the moment. */

@@ -8,7 +8,7 @@
 
 #define OPENING "[sclass"
 #define OPENING_LENGTH (sizeof(OPENING) - 1)
-#define FIELDS_SIZE 160 /* holds every known key with its largest value */
+#define FIELDS_SIZE 200 /* holds every known key with its largest value */
 
 typedef struct {
 	const char *start;
@@ -17,12 +17,13 @@ typedef struct {
 
 /* The keys that a note owns, and the word that closes its block. */
 typedef struct {
-	const char *keys[6];
+	const char *keys[8];
 	const char *closing;
 } note_t;
 
 static const note_t facts_note = {
-	{ "preempted_by", "preemptions", "preempted_at", "since", "v" },
+	{ "preempted_by", "preemptions", "preempted_at", "since", "set_aside",
+	  "misjudged", "v" },
 	" v=1",
 };
 static const note_t verdict_note = { { "why", "job", "until" }, "" };
@@ -43,6 +44,7 @@ static const char *const why_names[] = {
 	[SCLASS_WHY_LIMIT] = "limit",
 	[SCLASS_WHY_RESERVATION] = "reservation",
 	[SCLASS_WHY_IMPOSSIBLE] = "impossible",
+	[SCLASS_WHY_SET_ASIDE] = "set-aside",
 };
 
 static bool opens_block(const char *text)
@@ -201,6 +203,8 @@ sclass_facts_t sclass_facts_read(const char *comment)
 		.preemptions = number_of(block, "preemptions", UINT32_MAX),
 		.preempted_at = number_of(block, "preempted_at", INT64_MAX),
 		.since = number_of(block, "since", INT64_MAX),
+		.set_aside = number_of(block, "set_aside", UINT32_MAX),
+		.misjudged = number_of(block, "misjudged", UINT32_MAX),
 	};
 }
 
@@ -212,6 +216,8 @@ char *sclass_facts_write(const char *comment, const sclass_facts_t *facts)
 	add_field(fields, "preemptions", facts->preemptions);
 	add_field(fields, "preempted_at", facts->preempted_at);
 	add_field(fields, "since", facts->since);
+	add_field(fields, "set_aside", facts->set_aside);
+	add_field(fields, "misjudged", facts->misjudged);
 	return write_note(comment, &facts_note, fields);
 }
 

@@ -101,7 +101,7 @@ static void what_is_malformed_reads_as_zero(void **state)
 static void every_verdict_reads_back(void **state)
 {
 	(void) state;
-	for (int why = SCLASS_WHY_RESOURCES; why <= SCLASS_WHY_IMPOSSIBLE;
+	for (int why = SCLASS_WHY_RESOURCES; why <= SCLASS_WHY_SET_ASIDE;
 	     why++) {
 		sclass_verdict_t verdict = { why, 12, 1700000000 };
 		char *text = sclass_verdict_write("site", &verdict);
