@@ -17,6 +17,7 @@
 #include "plugin/controller/submit/submit.h"
 #include "plugin/controller/order/timetable.h"
 #include "plugin/controller/preemption/trial.h"
+#include "plugin/controller/victim/victim.h"
 
 static int attach(void)
 {
@@ -120,8 +121,7 @@ static void job_ending(job_record_t *job)
 		return;
 	quota_count(job, -1);
 	arrivals_job_ending(job);
-	if (job->preempt_time)
-		compat_finish_preemption(job);
+	victim_note_end(job);
 	standing_end_epoch();
 	if (!line_is_empty())
 		agent_wake();

@@ -97,10 +97,4 @@ void compat_allow_removals(job_record_t *job);
 /* Fills in the GRES of `tres` for that many nodes. Needs the TRES lock. */
 void compat_count_gres(job_record_t *job, uint32_t node_count, uint64_t *tres);
 
-/* slurm_job_preempt(): signals the victim, or stops it if its grace is over. */
-void compat_preempt(job_record_t *victim, job_record_t *preemptor);
-
-/* P4 for a victim that is being deallocated, however its run ended. */
-void compat_finish_preemption(job_record_t *victim);
-
 #endif

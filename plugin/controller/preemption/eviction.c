@@ -5,6 +5,7 @@
 #include "plugin/controller/preemption/eviction.h"
 #include "plugin/controller/records/jobs.h"
 #include "plugin/controller/records/resources.h"
+#include "plugin/controller/victim/victim.h"
 
 #define STOPPING_MODES (PREEMPT_MODE_REQUEUE | PREEMPT_MODE_CANCEL)
 
@@ -103,27 +104,12 @@ static void log_decision(job_record_t *const *victims, int count,
 	xfree(ids);
 }
 
-/* First, since accounting gets the comment as the run ends. */
-static void record(job_record_t *leader, uint32_t preemptor_id)
-{
-	FOR_EACH_COMPONENT (job, leader) {
-		sclass_facts_t facts = sclass_facts_read(job->admin_comment);
-
-		facts.preempted_by = preemptor_id;
-		facts.preemptions += facts.preemptions < UINT32_MAX;
-		facts.preempted_at = time(NULL);
-		job_set_facts(job, &facts);
-	}
-}
-
 void eviction_start(job_record_t *const *victims, int count,
 		    job_record_t *preemptor, const queue_t *queue)
 {
 	log_decision(victims, count, preemptor, queue);
-	for (int i = 0; i < count; i++) {
-		record(victims[i], preemptor->job_id);
-		compat_preempt(victims[i], preemptor);
-	}
+	for (int i = 0; i < count; i++)
+		victim_begin_grace(victims[i], preemptor);
 	census_recount();
 }
 
@@ -136,12 +122,8 @@ void eviction_end_graces(void)
 	/* The grace began within its first second, so its last one is owed. */
 	for (int i = 0; i < count; i++) {
 		job_record_t *job = runners[i].job;
-		sclass_facts_t facts;
 
-		if (!job_is_leaving(job) || now <= job->end_time)
-			continue;
-		facts = sclass_facts_read(job->admin_comment);
-		compat_preempt(job, find_job_record(facts.preempted_by));
-		schedule_job_save();
+		if (job_is_leaving(job) && now > job->end_time)
+			victim_end_grace(job);
 	}
 }
