@@ -135,7 +135,7 @@ static bool goes_before(const job_queue_rec_t *a, const job_queue_rec_t *b)
 static uint16_t preempt_mode(const job_record_t *job)
 {
 	/* Whatever leaves in a trial does, be its setting what it may. */
-	return trial_is_running() ? PREEMPT_MODE_CANCEL : eviction_mode(job);
+	return trial_is_running() ? PREEMPT_MODE_CANCEL : victim_mode(job);
 }
 
 static int check_update(job_desc_msg_t *desc, job_record_t *job, uid_t uid,
@@ -163,7 +163,7 @@ const controller_t sclass_controller = {
 	.queues_changed = queues_changed,
 	.goes_before = goes_before,
 	.preempt_mode = preempt_mode,
-	.grace_time = eviction_grace,
+	.grace_time = victim_grace,
 	.check_new = submit_check_new,
 	.check_update = check_update,
 };

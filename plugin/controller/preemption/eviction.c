@@ -7,30 +7,6 @@
 #include "plugin/controller/records/resources.h"
 #include "plugin/controller/victim/victim.h"
 
-#define STOPPING_MODES (PREEMPT_MODE_REQUEUE | PREEMPT_MODE_CANCEL)
-
-uint16_t eviction_mode(const job_record_t *job)
-{
-	const uint16_t modes =
-		STOPPING_MODES | PREEMPT_MODE_SUSPEND | PREEMPT_MODE_COND_OFF;
-	uint16_t mode = job->qos_ptr ? job->qos_ptr->preempt_mode & modes : 0;
-
-	if (!mode && job->part_ptr && job->part_ptr->preempt_mode != NO_VAL16)
-		mode = job->part_ptr->preempt_mode;
-	else if (!mode)
-		mode = slurm_conf.preempt_mode;
-	/* A suspended job keeps its GPUs, so that would free nothing. */
-	return mode & STOPPING_MODES;
-}
-
-uint32_t eviction_grace(const job_record_t *job)
-{
-	if (job->qos_ptr && job->qos_ptr->grace_time &&
-	    job->qos_ptr->grace_time < NO_VAL)
-		return job->qos_ptr->grace_time;
-	return job->part_ptr ? job->part_ptr->grace_time : 0;
-}
-
 bool eviction_is_allowed(job_record_t *leader, const job_record_t *preemptor)
 {
 	if (!IS_JOB_RUNNING(leader))
@@ -43,7 +19,7 @@ bool eviction_is_allowed(job_record_t *leader, const job_record_t *preemptor)
 		    job->part_ptr != leader->part_ptr ||
 		    job->qos_ptr != leader->qos_ptr ||
 		    job->job_id == preemptor->details->expanding_jobid ||
-		    !eviction_mode(job) || compat_is_exempt(job))
+		    !victim_mode(job) || compat_is_exempt(job))
 			return false;
 	}
 	return true;

@@ -4,12 +4,6 @@
 
 #include "plugin/controller/records/queues.h"
 
-/* PreemptMode of the QOS, else of the partition, else of the cluster. */
-uint16_t eviction_mode(const job_record_t *job);
-
-/* GraceTime of the QOS, else of the partition. */
-uint32_t eviction_grace(const job_record_t *job);
-
 /* Whether Slurm's settings let it be a victim now. P1 is not looked at. */
 bool eviction_is_allowed(job_record_t *leader, const job_record_t *preemptor);
 

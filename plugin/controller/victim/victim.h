@@ -2,7 +2,7 @@
 #ifndef CONTROLLER_VICTIM_H
 #define CONTROLLER_VICTIM_H
 
-#include "plugin/controller/compat/compat.h"
+#include "plugin/controller/victim/terms.h"
 
 /* Records the preemption, and begins the grace; or stops it, if it has none. */
 void victim_begin_grace(job_record_t *leader, job_record_t *preemptor);
