@@ -61,6 +61,14 @@ bool sclass_request_names_class(const sclass_request_t *request);
 bool sclass_request_is_silent(const sclass_request_t *request);
 
 /*
+ * S6: a job in a queue has one QOS. Of a list with commas, this is the one of
+ * the highest class that the job could have in `target`. It belongs to the
+ * config; NULL if there is none.
+ */
+const char *sclass_request_pick_qos(const char *list,
+				    const sclass_target_t *target);
+
+/*
  * S6: the request that stands once `update` (a comment, a QOS, or neither) is
  * made to a job in `home`, whose present QOS is `stored->qos`. A class in the
  * update replaces the job's. Otherwise a class that was chosen stays, and one

@@ -199,6 +199,24 @@ int sclass_request_decide(const sclass_request_t *request,
 	return 0;
 }
 
+const char *sclass_request_pick_qos(const char *list,
+				    const sclass_target_t *target)
+{
+	for (sclass_class_t class = SCLASS_HIGH; class; class --) {
+		sclass_decision_t decision;
+		sclass_error_t err;
+		const char *qos;
+
+		for (int i = 0;
+		     (qos = sclass_config_qos(target->config, class, i)); i++) {
+			if (sclass_allow_qos_has(list, qos) &&
+			    !choose_qos(target, class, qos, &decision, &err))
+				return qos;
+		}
+	}
+	return NULL;
+}
+
 sclass_request_t sclass_request_merge(const sclass_request_t *stored,
 				      const sclass_target_t *home,
 				      const sclass_request_t *update)

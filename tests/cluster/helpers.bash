@@ -71,7 +71,13 @@ reconfigure() {
 
 # slurm_at_least 24.11
 slurm_at_least() {
-	((SANDBOX_SLURM_RELEASE >= ${1/./}))
+	local release=${SANDBOX_SLURM_RELEASE:-$(build_setting SLURM_VERSION | cut -d . -f 1,2)}
+	((${release/./} >= ${1/./}))
+}
+
+# needs_slurm 24.11 FEATURE
+needs_slurm() {
+	slurm_at_least "$1" || skip "$2 came with Slurm $1"
 }
 
 # A file that defines its own setup or teardown calls these from it.

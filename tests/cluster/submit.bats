@@ -282,6 +282,45 @@ rest_submit() {
 	assert_qos normal "$job"
 }
 
+@test "S6: a job with a list of QOS enters a queue with one, the highest class that it can have" {
+	needs_slurm 24.11 'a list of QOS'
+	for case in normal,medium:main:medium medium,normal:main:medium low,high:main:high \
+		high,low:calm:low normal,high:shared:shared-low; do
+		IFS=: read -r list queue class <<<"$case"
+		job=$(submit --hold -p plain --qos="$list")
+		update "$job" "Partition=$queue"
+		assert_qos "$class" "$job"
+	done
+	for class in low high; do
+		job=$(submit --hold -p plain --qos=low,high --array=0-2)
+		update "$job" Partition=main "QOS=$class"
+		assert_qos "$class" "$job"
+	done
+}
+
+@test "S6: a job keeps its list of QOS until it enters a queue, and gets none there" {
+	needs_slurm 24.11 'a list of QOS'
+	job=$(submit --hold -p plain --qos=normal,medium --gres=gpu:8)
+	update "$job" Comment=workload=training
+	update_refused 'too large' "$job" Partition=small
+	run ! update "$job" Partition=main Account=none
+	assert_qos normal,medium "$job"
+	update "$job" Partition=main
+	update_refused 'unknown class' "$job" QOS=low,medium
+	refused --qos=low,medium
+}
+
+@test "S6, O3: a job that had a list of QOS does not start past a waiting high job" {
+	needs_slurm 24.11 'a list of QOS'
+	wait_state RUNNING "$(submit -w gpu1 --gres=gpu:4 --qos=high)"
+	head=$(submit -w gpu1 --gres=gpu:8 --qos=high)
+	job=$(submit --hold -p plain -w gpu1 --gres=gpu:1 -t 1 --qos=normal,medium)
+	update "$job" Partition=main
+	scontrol release "$job"
+	wait_backfill
+	assert_stays_pending "$head" "$job"
+}
+
 @test "S6: an update that a submission would not pass changes nothing" {
 	job=$(submit --hold --account=modest --gpus=8 --comment priority_class=low)
 	update_refused "class low is not allowed here; $IN_SHARED" "$job" Partition=shared

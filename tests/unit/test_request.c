@@ -337,6 +337,25 @@ static void s6_a_default_class_gives_way(void **state)
 		      "base", ASK(0), "low");
 }
 
+static const char *picked(const char *list, const char *queues)
+{
+	sclass_partition_t room[COUNT(partitions)];
+	sclass_target_t target = target_of(queues, room);
+
+	return sclass_request_pick_qos(list, &target);
+}
+
+static void s6_a_list_gives_its_highest_class_that_will_do(void **state)
+{
+	(void) state;
+	assert_string_equal(picked("normal,low,HIGH", "base"), "high");
+	assert_string_equal(picked("high,low", "base,calm"), "low");
+	assert_string_equal(picked("high,urgent", "top"), "urgent");
+	assert_null(picked("normal,high", "shared"));
+	denied = "high";
+	assert_string_equal(picked("high,low", "base"), "low");
+}
+
 #define TEST(name) cmocka_unit_test_setup(name, allow_everything)
 
 int main(void)
@@ -355,6 +374,7 @@ int main(void)
 		TEST(s6_a_class_in_the_update_replaces_the_jobs),
 		TEST(s6_a_chosen_class_stays),
 		TEST(s6_a_default_class_gives_way),
+		TEST(s6_a_list_gives_its_highest_class_that_will_do),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

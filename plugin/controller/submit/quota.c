@@ -81,6 +81,8 @@ static int check_queue(const part_record_t *part, const sclass_quota_t *quota,
 
 	/* OverSubscribe=EXCLUSIVE */
 	size.whole_nodes |= part->max_share == 0;
+	if (size.whole_nodes && compat_has_explicit_gpus(part->node_bitmap))
+		size.whole_nodes = false;
 	if (!size.nodes)
 		size.nodes = part->min_nodes;
 	if (sclass_size_needs_stock(&size, quota))

@@ -22,6 +22,7 @@ typedef struct {
 	target_t home, target; /* before and after */
 	sclass_class_t class; /* before */
 	const char *qos; /* before */
+	char *qos_list; /* before, if it has several */
 	char *default_qos; /* if it gets that of its association */
 	bool moves;
 	sclass_error_t err;
@@ -48,8 +49,9 @@ static void set_qos(update_t *update, const char *qos)
 {
 	job_desc_msg_t *desc = update->desc;
 
+	compat_prepare_single_qos(update->job, qos);
 	if (!desc->qos) {
-		if (xstrcasecmp(qos, update->qos))
+		if (update->qos_list || xstrcasecmp(qos, update->qos))
 			put_our_qos(desc, qos);
 	} else if (!*desc->qos) {
 		xfree(desc->qos);
@@ -78,6 +80,9 @@ static int decide(update_t *update, sclass_decision_t *decision)
 
 	stored.comment = job->comment;
 	stored.qos = update->qos;
+	if (update->qos_list && IS_JOB_PENDING(job))
+		stored.qos = sclass_request_pick_qos(update->qos_list,
+						     &update->target.policy);
 	stored.inherited = NULL;
 	merged = sclass_request_merge(&stored, &home, &update->said);
 	if (sclass_request_decide(&merged, &update->target.policy, decision,
@@ -216,6 +221,7 @@ int submit_check_update(job_desc_msg_t *desc, job_record_t *job, uid_t uid,
 	update.said = (sclass_request_t){ .comment = desc->comment,
 					  .qos = desc->qos };
 	update.qos = qos = compat_qos_name(job);
+	update.qos_list = compat_qos_list(job);
 	if (locate(&update, uid) && (rc = check(&update, message))) {
 		info("sclass: refused an update of JobId=%u: %s", job->job_id,
 		     update.err.text);
@@ -224,6 +230,7 @@ int submit_check_update(job_desc_msg_t *desc, job_record_t *job, uid_t uid,
 	target_release(&update.home);
 	target_release(&update.target);
 	xfree(update.default_qos);
+	xfree(update.qos_list);
 	xfree(qos);
 	if (rc)
 		return rc;
