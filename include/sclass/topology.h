@@ -3,6 +3,7 @@
 #define SCLASS_TOPOLOGY_H
 
 #include <hwloc.h>
+#include <limits.h>
 #include <stdbool.h>
 
 #include "sclass/error.h"
@@ -83,6 +84,31 @@ typedef struct {
 	uint64_t gpus;
 	int cpus_asked;
 } sclass_task_t;
+
+/* The device files of a machine's GPUs, in the machine's order. */
+typedef struct {
+	char root[PATH_MAX];
+	sclass_device_file_t files[SCLASS_MAX_GPUS];
+	int count;
+} sclass_devices_t;
+
+/*
+ * `root` has the machine's dev, proc and sys: "" for this one. Fails if Slurm's
+ * numbers for its GPUs cannot be traced to hwloc's.
+ */
+int sclass_devices_read(sclass_devices_t *devices,
+			const sclass_machine_t *machine, const char *root,
+			sclass_error_t *err);
+
+/* The GPUs that the calling process may open. */
+uint64_t sclass_devices_in_reach(const sclass_devices_t *devices);
+
+/*
+ * Turns Slurm's numbers for the task's and the step's GPUs into the machine's,
+ * given those that the task may open. False if there is no telling.
+ */
+bool sclass_task_renumber(sclass_task_t *task, const sclass_devices_t *devices,
+			  uint64_t in_reach);
 
 /*
  * T4. Sets `cpus` to the step's CPUs on the NUMA nodes of the task's GPUs, or

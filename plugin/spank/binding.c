@@ -14,6 +14,7 @@
 /* One slurmstepd serves one step, and its tasks inherit this. */
 static struct {
 	sclass_machine_t *machine; /* NULL: nothing to bind */
+	sclass_devices_t devices;
 	hwloc_cpuset_t cpus;
 	const char *gpus_variable;
 	uint64_t gpus;
@@ -112,6 +113,27 @@ static bool find_step_cpus(spank_t spank)
 	return found;
 }
 
+/* A folder beside an export stands in for the machine's files as well. */
+static int read_devices(sclass_error_t *err)
+{
+	const char *export = sclass_machine_stand_in();
+	char root[PATH_MAX] = "";
+
+	if (export)
+		(void) snprintf(root, sizeof(root), "%s.root", export);
+	return sclass_devices_read(&step.devices, step.machine, root, err);
+}
+
+/* Slurm numbers each MIG instance, and hwloc only whole GPUs. */
+static bool has_mig_instances(spank_t spank)
+{
+	char value[64 * SCLASS_MAX_GPUS];
+
+	return spank_getenv(spank, "CUDA_VISIBLE_DEVICES", value,
+			    sizeof(value)) == ESPANK_SUCCESS &&
+	       strstr(value, "MIG-");
+}
+
 void binding_prepare(spank_t spank)
 {
 	sclass_error_t err;
@@ -130,8 +152,9 @@ void binding_prepare(spank_t spank)
 					 &step.tasks) != ESPANK_SUCCESS)
 		return;
 	step.machine = sclass_machine_load_for_binding(&err);
-	if (!step.machine) {
+	if (!step.machine || read_devices(&err)) {
 		slurm_verbose("sclass: not binding: %s", err.text);
+		binding_finish();
 		return;
 	}
 	step.cpus = hwloc_bitmap_alloc();
@@ -194,6 +217,13 @@ void binding_apply(spank_t spank)
 	/* Tasks that all see the same GPUs share them out by themselves. */
 	if (step.tasks > 1 && task.gpus == step.gpus)
 		return;
+	if (has_mig_instances(spank) ||
+	    !sclass_task_renumber(&task, &step.devices,
+				  sclass_devices_in_reach(&step.devices))) {
+		slurm_verbose(
+			"sclass: not binding: cannot tell which GPUs the task has");
+		return;
+	}
 	task.cpus_asked = cpus_asked(spank);
 	nearest = hwloc_bitmap_alloc();
 	current = hwloc_bitmap_alloc();

@@ -11,9 +11,10 @@ load machines
 FAR=(-n2 --gpus=2 '--gpu-bind=map_gpu:0,1')
 
 setup_file() {
-	local xml=$BATS_FILE_TMPDIR/machine.xml gres
+	local xml=$BATS_FILE_TMPDIR/etc/machine.xml gres
 	# task/affinity takes a machine's CPUs to be numbered from 0.
 	taskset -c 0 taskset -c 1 true || skip "needs CPUs 0 and 1"
+	mkdir "${xml%/*}"
 	machine_xml >"$xml" <<-END
 		socket 0
 		port
@@ -24,7 +25,7 @@ setup_file() {
 	END
 	mapfile -t gres < <(gres_options ALL "$xml" | sed 's/NodeName=ALL //')
 	cluster_start "${gres[@]}" --conf TaskPlugin=task/affinity \
-		--env "shown:HWLOC_XMLFILE=$xml" \
+		--etc "${xml%/*}" --env shown:HWLOC_XMLFILE=@DIR@/etc/machine.xml \
 		--nodes 'shown,blind CoresPerSocket=1 Gres=gpu:2' \
 		--partition 'main Nodes=ALL AllowQos=high,medium,low Default=YES'
 	cat >report <<-'END'
@@ -32,6 +33,22 @@ setup_file() {
 		echo "gpu$SLURM_STEP_GPUS:cpu$(sed -n 's/^Cpus_allowed_list:\t//p' /proc/self/status)"
 	END
 	chmod 755 report
+}
+
+teardown() {
+	rm -rf "$SANDBOX/etc/machine.xml.root"
+	cluster_teardown
+}
+
+# machine_file PATH [TEXT]: in what stands in for the node's /dev, /proc and /sys.
+machine_file() {
+	(umask 022 && install -D -m 666 /dev/stdin "$SANDBOX/etc/machine.xml.root$1" <<<"${2-}")
+}
+
+# The driver's numbers run against the bus, and AutoDetect=nvidia follows them.
+swap_device_files() {
+	machine_file /proc/driver/nvidia/gpus/0000:10:00.0/information 'Device Minor: 1'
+	machine_file /proc/driver/nvidia/gpus/0000:20:00.0/information 'Device Minor: 0'
 }
 
 # tasks OPTION...: each task's GPUs and CPUs.
@@ -89,6 +106,22 @@ memory_policy() {
 
 @test "T4: a task whose GPUs hwloc cannot see runs as Slurm bound it" {
 	assert_equal "$(tasks -w blind "${FAR[@]}")" 'gpu0:cpu0 gpu1:cpu1'
+}
+
+@test "T4: a task that is confined to a device file runs beside that GPU, whatever its number" {
+	swap_device_files
+	machine_file /dev/nvidia0
+	assert_equal "$(in_job srun -n1 --whole --gpus=1 ./report)" gpu0:cpu0
+	# Free to open both, it gets the GPU that CUDA calls 0.
+	machine_file /dev/nvidia1
+	assert_equal "$(in_job srun -n1 --whole --gpus=1 ./report)" gpu0:cpu1
+}
+
+@test "T4: a task runs as Slurm bound it on a node with a partitioned GPU" {
+	machine_file /sys/bus/pci/devices/0000:20:00.0/current_compute_partition SPX
+	assert_equal "$(tasks "${FAR[@]}")" 'gpu0:cpu1 gpu1:cpu0'
+	machine_file /sys/bus/pci/devices/0000:20:00.0/current_compute_partition CPX
+	assert_equal "$(tasks "${FAR[@]}")" 'gpu0:cpu0 gpu1:cpu1'
 }
 
 @test "T4: binding=off in plugstack.conf turns it off" {

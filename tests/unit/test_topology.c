@@ -164,6 +164,78 @@ static void without_the_driver_the_number_is_assumed(void **state)
 	}
 }
 
+/* As on a DGX A100, the device files do not follow the bus. */
+static const sclass_devices_t shuffled = {
+	.files = { { "/dev/nvidia2" },
+		   { "/dev/nvidia10" },
+		   { "/dev/nvidia0" },
+		   { "/dev/nvidia1" } },
+	.count = 4,
+};
+
+/* The step's GPUs and the task's as two hex digits; 0 if there is no telling.
+ */
+static uint64_t renumbered(const sclass_devices_t *devices, uint64_t numbers,
+			   uint64_t in_reach)
+{
+	sclass_task_t task = { .step_gpus = numbers >> 4,
+			       .gpus = numbers & 0xf };
+
+	if (!sclass_task_renumber(&task, devices, in_reach))
+		return 0;
+	return task.step_gpus << 4 | task.gpus;
+}
+
+static void a_task_that_is_not_confined_uses_the_vendors_order(void **state)
+{
+	(void) state;
+	assert_int_equal(renumbered(&shuffled, 0x31, 0xf), 0x31);
+}
+
+static void a_confined_step_has_the_gpus_that_it_can_open(void **state)
+{
+	(void) state;
+	assert_int_equal(renumbered(&shuffled, 0x11, 0x4), 0x44);
+	assert_int_equal(renumbered(&shuffled, 0x31, 0xa), 0xa2);
+	assert_int_equal(renumbered(&shuffled, 0x32, 0xa), 0xa8);
+}
+
+static void a_confined_task_shows_which_order_slurm_has(void **state)
+{
+	(void) state;
+	assert_int_equal(renumbered(&shuffled, 0x31, 0x1), 0x31);
+	assert_int_equal(renumbered(&shuffled, 0x31, 0x4), 0xc4);
+	assert_int_equal(renumbered(&shuffled, 0xc8, 0x2), 0x32);
+}
+
+static void gpus_that_cannot_be_traced_bind_nothing(void **state)
+{
+	sclass_devices_t guessed = shuffled;
+
+	(void) state;
+	assert_int_equal(renumbered(&shuffled, 0x31, 0x2), 0);
+	assert_int_equal(renumbered(&shuffled, 0x11, 0x6), 0);
+	assert_int_equal(renumbered(&shuffled, 0x11, 0), 0);
+	assert_int_equal(renumbered(&shuffled, 0x111, 0x3), 0);
+	guessed.files[3].assumed = true;
+	assert_int_equal(renumbered(&guessed, 0x11, 0x4), 0);
+}
+
+static void gpus_of_two_vendors_bind_nothing(void **state)
+{
+	static sclass_machine_t mixed;
+	sclass_devices_t devices;
+	sclass_error_t err;
+
+	(void) state;
+	mixed = machine;
+	assert_int_equal(sclass_devices_read(&devices, &mixed, "none", &err),
+			 0);
+	mixed.gpus[3].vendor = SCLASS_AMD;
+	assert_int_equal(sclass_devices_read(&devices, &mixed, "none", &err),
+			 -1);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -178,6 +250,12 @@ int main(void)
 			memory_is_preferred_only_where_all_its_gpus_are),
 		cmocka_unit_test(the_driver_gives_the_device_number),
 		cmocka_unit_test(without_the_driver_the_number_is_assumed),
+		cmocka_unit_test(
+			a_task_that_is_not_confined_uses_the_vendors_order),
+		cmocka_unit_test(a_confined_step_has_the_gpus_that_it_can_open),
+		cmocka_unit_test(a_confined_task_shows_which_order_slurm_has),
+		cmocka_unit_test(gpus_that_cannot_be_traced_bind_nothing),
+		cmocka_unit_test(gpus_of_two_vendors_bind_nothing),
 	};
 
 	return cmocka_run_group_tests(tests, build_machine, destroy_machine);
