@@ -17,12 +17,20 @@ static void count_job(class_census_t *census, const job_t *job, time_t now)
 	int64_t jobs = is_follower ? 0 : job->tasks;
 	int64_t wait = job_wait(job, now);
 
+	if (!is_follower) {
+		census->times_set_aside += job->facts.set_aside;
+		census->misjudged_jobs += job->facts.misjudged > 0;
+	}
+	if (job->phase == PHASE_OVER)
+		return;
 	if (job->phase == PHASE_RUNNING) {
 		census->running_jobs += jobs;
 		census->used_gpus += job->gpus;
 		return;
 	}
 	census->pending_jobs += jobs;
+	if (job->verdict.why == SCLASS_WHY_SET_ASIDE)
+		census->set_aside_jobs += jobs;
 	if (!job_is_waiting(job))
 		return;
 	census->waiting_jobs += jobs;
@@ -44,7 +52,7 @@ static void count_in_queues(const cluster_t *cluster, census_t *censuses,
 			count_job(&census->of[job->place.class], job, now);
 			count_job(&census->all, job, now);
 		}
-		if (job->phase == PHASE_RUNNING)
+		if (job->phase != PHASE_PENDING)
 			break;
 	}
 }
@@ -144,8 +152,7 @@ census_t *census_take(const cluster_t *cluster)
 	for (int i = 0; i < list.count; i++) {
 		const job_t *job = &list.jobs[i];
 
-		if (job->phase != PHASE_OVER)
-			count_in_queues(cluster, censuses, job, now);
+		count_in_queues(cluster, censuses, job, now);
 		if (job->phase == PHASE_RUNNING)
 			count_on_nodes(uses, node_count, job);
 	}

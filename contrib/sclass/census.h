@@ -10,6 +10,8 @@ typedef struct {
 	int64_t running_jobs, used_gpus;
 	int64_t pending_jobs; /* waiting or not */
 	int64_t waiting_jobs, waiting_gpus, oldest_wait;
+	int64_t set_aside_jobs;
+	int64_t times_set_aside, misjudged_jobs; /* of ended jobs too */
 	int64_t preempted_runs, preempted_gpu_seconds;
 } class_census_t;
 

@@ -191,6 +191,32 @@ static void explain_dependency(const job_t *job, explanation_t *out)
 	       job->place.job_id);
 }
 
+static void explain_set_aside(const scene_t *scene, const job_t *job,
+			      explanation_t *out)
+{
+	int64_t left = job->verdict.until - scene->now;
+
+	text_append(&out->situation, " is set aside");
+	if (job->facts.set_aside > 1)
+		text_append(&out->situation, ", as it has been %u times",
+			    job->facts.set_aside);
+	text_append(&out->situation,
+		    ": it had its turn and room, but Slurm did not start it");
+	add_slurm_detail(job, out);
+	text_append(
+		&out->situation,
+		" It keeps its place, holds nobody back, and is tried again ");
+	if (left > 0)
+		text_append(&out->situation, "in %s, at %s.",
+			    text_duration(left).text,
+			    text_time(job->verdict.until).text);
+	else
+		text_append(&out->situation, "now.");
+	advise(out,
+	       "If that goes on, tell your administrator, who finds it in slurmctld's log. To see what it asks for:",
+	       "scontrol show job %u", job->place.job_id);
+}
+
 static void explain_plainly(const job_t *job, explanation_t *out)
 {
 	static const struct {
@@ -225,10 +251,6 @@ static void explain_plainly(const job_t *job, explanation_t *out)
 			"Ask for less, or use another queue. To see which nodes are down or reserved:",
 			"sinfo",
 		},
-		[SCLASS_WHY_SET_ASIDE] = {
-			"is set aside, since Slurm did not start it where it had room",
-			"It keeps its place and is tried again. Tell your admin, who finds it in slurmctld's log.",
-		},
 	};
 	sclass_why_t why = job->verdict.why;
 
@@ -249,6 +271,8 @@ void explain_pending(const scene_t *scene, const job_t *job, explanation_t *out)
 		explain_begin_time(job, out);
 	else if (job->verdict.why == SCLASS_WHY_DEPENDENCY)
 		explain_dependency(job, out);
+	else if (job->verdict.why == SCLASS_WHY_SET_ASIDE)
+		explain_set_aside(scene, job, out);
 	else
 		explain_plainly(job, out);
 }

@@ -94,7 +94,7 @@ static bool is_wanted(const cluster_t *cluster, const filter_t *filter,
 }
 
 static void set_pending_status(table_t *table, const job_t *job,
-			       const char *other)
+			       const char *other, time_t now)
 {
 	static const char *const relations[] = {
 		[SCLASS_WHY_VICTIMS] = "preempting",
@@ -108,6 +108,9 @@ static void set_pending_status(table_t *table, const job_t *job,
 		table_format(table, STATUS, "%s %s", relations[why], other);
 	else if (why == SCLASS_WHY_BEGIN_TIME && job->facts.preemptions)
 		table_text(table, STATUS, "requeued");
+	else if (why == SCLASS_WHY_SET_ASIDE && job->verdict.until > now)
+		table_format(table, STATUS, "set-aside %s",
+			     text_duration(job->verdict.until - now).text);
 	else if (why)
 		table_text(table, STATUS, sclass_why_name(why));
 	else if (!strcmp(reason, "None"))
@@ -165,7 +168,7 @@ static void add_row(table_t *table, const job_list_t *list, const job_t *job,
 	table_text(table, OTHER_JOB, other);
 	table_number(table, PREEMPTIONS, job->facts.preemptions);
 	if (job->phase == PHASE_PENDING)
-		set_pending_status(table, job, other);
+		set_pending_status(table, job, other, now);
 	else
 		set_running_status(table, job, other, now);
 	free(id);

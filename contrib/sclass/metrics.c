@@ -128,6 +128,15 @@ static const field_t job_fields[] = {
 	  offsetof(class_census_t, waiting_gpus) },
 	{ "oldest_wait_seconds", "The longest wait of a waiting job.",
 	  offsetof(class_census_t, oldest_wait) },
+	{ "set_aside_jobs",
+	  "Jobs that are set aside now, as Slurm did not start them.",
+	  offsetof(class_census_t, set_aside_jobs) },
+	{ "times_set_aside",
+	  "How often the jobs that slurmctld still has were set aside.",
+	  offsetof(class_census_t, times_set_aside) },
+	{ "misjudged_jobs",
+	  "Jobs that slurmctld still has, which started though called impossible.",
+	  offsetof(class_census_t, misjudged_jobs) },
 	{ 0 },
 };
 

@@ -158,3 +158,17 @@ start_job() {
 	scancel "$running"
 	wait_state COMPLETED "$pending"
 }
+
+# Only with the plugins off can a test write the controller's facts itself.
+@test "O7: the metrics count the jobs that were set aside or misjudged, ended ones too" {
+	have off
+	scontrol create PartitionName=noted Nodes=gpu2 AllowQos=high,medium,low
+	for facts in 'set_aside=1 misjudged=1' set_aside=3; do
+		scontrol update job "$(submit -p noted --qos=low --gres=gpu:8)" "AdminComment=[sclass $facts v=1]"
+	done
+	labels='{queue="noted",class="low"}'
+	counts=("sclass_times_set_aside$labels 4" "sclass_misjudged_jobs$labels 1" "sclass_set_aside_jobs$labels 0")
+	assert_contains "$(as_user sclass metrics)" "${counts[@]}"
+	cancel_all
+	assert_contains "$(as_user sclass metrics)" "${counts[@]}"
+}
