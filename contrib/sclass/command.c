@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "contrib/sclass/text.h"
+#include "contrib/sclass/output/text.h"
 
 #define MAX_OPTIONS 16
 

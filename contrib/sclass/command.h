@@ -26,7 +26,7 @@ typedef struct {
 } command_t;
 
 #define COMMAND(name) extern const command_t name##_command;
-#include "contrib/sclass/commands.def"
+#include "contrib/sclass/commands/commands.def"
 #undef COMMAND
 
 /* Print "sclass: ..." as one harmless line on stderr. Returns `status`. */

@@ -8,7 +8,7 @@
 
 static const command_t *const commands[] = {
 #define COMMAND(name) &name##_command,
-#include "contrib/sclass/commands.def"
+#include "contrib/sclass/commands/commands.def"
 	NULL,
 };
 

@@ -7,7 +7,7 @@ ask() {
 	jq -r ".[] | $1" <<<"$json"
 }
 
-# answers EXPECTED FILTER ARGUMENT...: for wait_until, as verdicts take a moment.
+# answers EXPECTED FILTER ARGUMENT...: for wait_until, as reasons take a moment.
 answers() {
 	local answer
 	answer=$(ask "${@:2}" | paste -sd ' ')

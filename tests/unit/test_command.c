@@ -6,9 +6,9 @@
 
 #include <cmocka.h>
 
-#include "contrib/sclass/gpus.h"
-#include "contrib/sclass/job_id.h"
-#include "contrib/sclass/text.h"
+#include "contrib/sclass/slurm/gpus.h"
+#include "contrib/sclass/slurm/job_id.h"
+#include "contrib/sclass/output/text.h"
 
 typedef struct {
 	const char *text, *type;

@@ -1,0 +1,279 @@
+/* The controller's reason why a job is pending, in words, and what to do. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "contrib/sclass/reports/explain.h"
+#include "contrib/sclass/slurm/gpus.h"
+
+static const char *slurm_detail(const job_t *job)
+{
+	return job->info->state_desc ? job->info->state_desc :
+				       job_slurm_reason(job);
+}
+
+/* Slurm's reason stays at these on a job that it has not looked at. */
+static void add_slurm_detail(const job_t *job, explanation_t *out)
+{
+	if (!text_list_has("None,Priority,Resources", job_slurm_reason(job)))
+		text_append(&out->situation, " (%s)", slurm_detail(job));
+	text_append(&out->situation, ".");
+}
+
+static void advise(explanation_t *out, const char *advice, const char *format,
+		   ...) SCLASS_PRINTF(3);
+
+/* The format is that of the command. */
+static void advise(explanation_t *out, const char *advice, const char *format,
+		   ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	out->advice = must(strdup(advice));
+	out->command = text_format_list(format, args);
+	va_end(args);
+}
+
+/* The best class of its queue, if that is above its own. */
+static void advise_class(const explain_context_t *context, const job_t *job,
+			 explanation_t *out, const char *or_else)
+{
+	for (sclass_class_t class = SCLASS_HIGH;
+	     job->queue && job->place.class && class > job->place.class;
+	     class --) {
+		if (!sclass_queue_lists(&job->queue->policy, class))
+			continue;
+		advise(out, "If it is urgent, and you may, raise its class:",
+		       "scontrol update job %u qos=%s", job->place.job_id,
+		       sclass_config_qos(context->cluster->config, class, 0));
+		return;
+	}
+	text_append(&out->advice, "%s", or_else);
+}
+
+static void explain_quota(const explain_context_t *context, const job_t *job,
+			  explanation_t *out)
+{
+	/* The reason does not say which of several queues it is about. */
+	const sclass_quota_t *quota =
+		text_list_next(job->info->partition) ?
+			NULL :
+			cluster_quota(context->cluster, job->queue);
+
+	text_append(&out->situation, " for its queue's quota");
+	for (int i = 0; quota && i < quota->count; i++) {
+		const sclass_quota_limit_t *limit = &quota->limits[i];
+		int64_t used = 0;
+
+		for (int j = 0; j < context->list->count; j++) {
+			const job_t *other = &context->list->jobs[j];
+
+			if (other->phase != PHASE_RUNNING ||
+			    other->queue != job->queue)
+				continue;
+			used += limit->type ?
+					gpus_in_gres(other->info->gres_total,
+						     limit->type) :
+					other->gpus;
+		}
+		text_append(&out->situation, "%s %u %s%sGPU%s",
+			    i ? " and" : " of", limit->gpus,
+			    limit->type ? limit->type : "",
+			    limit->type ? " " : "", text_plural(limit->gpus));
+		if (!cluster_hides_jobs(context->cluster))
+			text_append(&out->situation, " (%" PRId64 " in use)",
+				    used);
+	}
+	text_append(&out->situation, ".");
+	advise_class(
+		context, job, out,
+		"It starts when enough of its queue's jobs have ended. Shared queues do not count against this quota.");
+}
+
+static void explain_victims(const explain_context_t *context, const job_t *job,
+			    const char *other, explanation_t *out)
+{
+	int64_t left = job->reason.until - context->now;
+
+	text_append(&out->situation, " and has preempted %s", other);
+	if (left > 0)
+		text_append(&out->situation,
+			    ", whose grace ends in %" PRId64 " s.", left);
+	else
+		text_append(&out->situation, ", which is stopping.");
+	text_append(&out->advice,
+		    "There is nothing to do: what is freed is kept for it.");
+}
+
+static void explain_waiting(const explain_context_t *context, const job_t *job,
+			    explanation_t *out)
+{
+	char *other = explain_other_job(context, job, job->reason.job);
+
+	text_append(&out->situation, " has waited %s",
+		    text_duration(job_wait(job, context->now)).text);
+	switch (job->reason.why) {
+	case SCLASS_WHY_RESOURCES:
+		text_append(
+			&out->situation,
+			" for resources: there is no room for it, and preempting would not make enough.");
+		advise_class(
+			context, job, out,
+			"It starts when enough running jobs have ended. A smaller job may fit sooner.");
+		break;
+	case SCLASS_WHY_VICTIMS:
+		explain_victims(context, job, other, out);
+		break;
+	case SCLASS_WHY_QUOTA:
+		explain_quota(context, job, out);
+		break;
+	case SCLASS_WHY_TURN:
+		text_append(
+			&out->situation,
+			" behind %s, which has waited longer: high jobs start strictly in order.",
+			other);
+		advise(out, "To see what that job waits for:", "sclass why %u",
+		       job->reason.job);
+		break;
+	case SCLASS_WHY_HIGHER_CLASS:
+		text_append(
+			&out->situation,
+			" and yields to %s, which is of a higher class and waits for the same nodes.",
+			other);
+		advise_class(context, job, out,
+			     "It can start once that job has.");
+		break;
+	default:
+		text_append(&out->situation, "; Slurm's reason is %s.",
+			    slurm_detail(job));
+		if (job->place.class)
+			advise(out,
+			       "The controller has given no reason for it yet. If that lasts, check the set-up:",
+			       "sclass check");
+	}
+	free(other);
+}
+
+static void explain_hold(const job_t *job, explanation_t *out)
+{
+	text_append(&out->situation, " is held");
+	add_slurm_detail(job, out);
+	advise(out,
+	       job->info->state_reason == WAIT_HELD_USER ?
+		       "To release it:" :
+		       "To release it, which may take an administrator:",
+	       "scontrol release %u", job->place.job_id);
+}
+
+static void explain_begin_time(const job_t *job, explanation_t *out)
+{
+	const slurm_job_info_t *info = job->info;
+
+	text_append(&out->situation, "%s may not start before %s.",
+		    info->restart_cnt ? " was requeued, and" : "",
+		    text_time(info->eligible_time).text);
+	if (!info->restart_cnt)
+		advise(out, "To drop the delay:",
+		       "scontrol update job %u starttime=now",
+		       job->place.job_id);
+}
+
+static void explain_dependency(const job_t *job, explanation_t *out)
+{
+	const char *dependency = job->info->dependency;
+
+	text_append(&out->situation, " has a dependency that %s: %s.",
+		    job->info->state_reason == WAIT_DEP_INVALID ?
+			    "can never be met" :
+			    "is not met",
+		    dependency ? dependency : slurm_detail(job));
+	advise(out, "To drop it:", "scontrol update job %u dependency=",
+	       job->place.job_id);
+}
+
+static void explain_set_aside(const explain_context_t *context,
+			      const job_t *job, explanation_t *out)
+{
+	int64_t left = job->reason.until - context->now;
+
+	text_append(&out->situation, " is set aside");
+	if (job->facts.set_aside > 1)
+		text_append(&out->situation, ", as it has been %u times",
+			    job->facts.set_aside);
+	text_append(&out->situation,
+		    ": it had its turn and room, but Slurm did not start it");
+	add_slurm_detail(job, out);
+	text_append(
+		&out->situation,
+		" It keeps its place, holds nobody back, and is tried again ");
+	if (left > 0)
+		text_append(&out->situation, "in %s, at %s.",
+			    text_duration(left).text,
+			    text_time(job->reason.until).text);
+	else
+		text_append(&out->situation, "now.");
+	advise(out,
+	       "If that goes on, tell your administrator, who finds it in slurmctld's log. To see what it asks for:",
+	       "scontrol show job %u", job->place.job_id);
+}
+
+static void explain_plainly(const job_t *job, explanation_t *out)
+{
+	static const struct {
+		const char *situation, *advice, *command;
+	} texts[] = {
+		[SCLASS_WHY_LICENSES] = {
+			"lacks licenses",
+			"To see how many are in use:",
+			"scontrol show licenses",
+		},
+		[SCLASS_WHY_BURST_BUFFER] = {
+			"lacks its burst buffer",
+			"To see the buffers:",
+			"scontrol show burst",
+		},
+		[SCLASS_WHY_THROTTLE] = {
+			"is at its array's limit of running tasks",
+			"To raise the limit, set ArrayTaskThrottle with scontrol update.",
+		},
+		[SCLASS_WHY_LIMIT] = {
+			"is at a limit of its user, account or QOS",
+			"To see the limits and how much of them is used:",
+			"scontrol show assoc_mgr",
+		},
+		[SCLASS_WHY_RESERVATION] = {
+			"is kept from its nodes by a reservation, or its own has not begun",
+			"To see the reservations:",
+			"scontrol show reservation",
+		},
+		[SCLASS_WHY_IMPOSSIBLE] = {
+			"could not run even if its queue were empty",
+			"Ask for less, or use another queue. To see which nodes are down or reserved:",
+			"sinfo",
+		},
+	};
+	sclass_why_t why = job->reason.why;
+
+	text_append(&out->situation, " %s", texts[why].situation);
+	add_slurm_detail(job, out);
+	text_append(&out->advice, "%s", texts[why].advice);
+	if (texts[why].command)
+		text_append(&out->command, "%s", texts[why].command);
+}
+
+void explain_pending(const explain_context_t *context, const job_t *job,
+		     explanation_t *out)
+{
+	if (job_is_waiting(job))
+		explain_waiting(context, job, out);
+	else if (job->reason.why == SCLASS_WHY_HELD)
+		explain_hold(job, out);
+	else if (job->reason.why == SCLASS_WHY_BEGIN_TIME)
+		explain_begin_time(job, out);
+	else if (job->reason.why == SCLASS_WHY_DEPENDENCY)
+		explain_dependency(job, out);
+	else if (job->reason.why == SCLASS_WHY_SET_ASIDE)
+		explain_set_aside(context, job, out);
+	else
+		explain_plainly(job, out);
+}

@@ -1,0 +1,193 @@
+/* Questions to slurmdbd. */
+#include "contrib/sclass/slurm/accounting.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "contrib/sclass/slurm/api.h"
+#include "contrib/sclass/output/text.h"
+
+bool accounting_is_set_up(const slurm_conf_t *conf)
+{
+	return conf->accounting_storage_type &&
+	       strstr(conf->accounting_storage_type, "slurmdbd");
+}
+
+static void destroy_list(void *list)
+{
+	slurm_list_destroy(list);
+}
+
+static slurm_list_t *list_of(accounting_t *accounting, const void *item)
+{
+	slurm_list_t *list = slurm_list_create(NULL);
+
+	slurm_list_append(list, (void *) item);
+	slurm_list_append(accounting->lists, list);
+	return list;
+}
+
+/* Ends the call that api_enter() began. */
+static void *take_answer(accounting_t *accounting, slurm_list_t *answer)
+{
+	api_leave();
+	if (!answer)
+		api_fail("slurmdbd", errno);
+
+	void **items = api_list_items(answer);
+
+	slurm_list_append(accounting->lists, answer);
+	slurm_list_append(accounting->arrays, (void *) items);
+	return (void *) items;
+}
+
+void accounting_open(accounting_t *accounting, const char *cluster)
+{
+	slurmdb_qos_cond_t every_qos = { 0 };
+	slurmdb_tres_cond_t every_tres = { .count = NO_VAL };
+
+	api_enter();
+	*accounting = (accounting_t){
+		.cluster = cluster,
+		.lists = slurm_list_create(destroy_list),
+		.arrays = slurm_list_create(free),
+	};
+	accounting->connection = slurmdb_connection_get(NULL);
+	api_leave();
+	if (!accounting->connection && !errno)
+		command_exit(
+			STATUS_FAILED,
+			"this cluster keeps no accounts in slurmdbd; see 'sclass setup'");
+	if (errno)
+		api_fail("slurmdbd", errno);
+
+	api_enter();
+	accounting->qos =
+		take_answer(accounting, slurmdb_qos_get(accounting->connection,
+							&every_qos));
+	api_enter();
+	accounting->tres =
+		take_answer(accounting, slurmdb_tres_get(accounting->connection,
+							 &every_tres));
+}
+
+void accounting_close(accounting_t *accounting)
+{
+	api_enter();
+	slurm_list_destroy(accounting->arrays);
+	slurm_list_destroy(accounting->lists);
+	slurmdb_connection_close(&accounting->connection);
+	api_leave();
+}
+
+const slurmdb_qos_rec_t *accounting_qos(const accounting_t *accounting,
+					const char *name)
+{
+	for (slurmdb_qos_rec_t **qos = accounting->qos; name && *qos; qos++)
+		if (!strcasecmp((*qos)->name, name))
+			return *qos;
+	return NULL;
+}
+
+const char *accounting_qos_name(const accounting_t *accounting, uint32_t id)
+{
+	for (slurmdb_qos_rec_t **qos = accounting->qos; *qos; qos++)
+		if ((*qos)->id == id)
+			return (*qos)->name;
+	return NULL;
+}
+
+char *accounting_tres_text(const accounting_t *accounting, const char *by_id)
+{
+	char *text = must(strdup(""));
+
+	for (const char *at = by_id; at && *at; at += strcspn(at, ",")) {
+		char *end;
+
+		at += strspn(at, ",");
+
+		unsigned long id = strtoul(at, &end, 10);
+
+		for (slurmdb_tres_rec_t **tres = accounting->tres;
+		     *tres && *end == '='; tres++) {
+			const char *name = (*tres)->name ? (*tres)->name : "";
+
+			if ((*tres)->id == id)
+				text_append(&text, "%s%s%s%s%.*s",
+					    *text ? "," : "", (*tres)->type,
+					    *name ? "/" : "", name,
+					    (int) strcspn(end, ","), end);
+		}
+	}
+	return text;
+}
+
+slurmdb_assoc_rec_t **accounting_associations(accounting_t *accounting)
+{
+	slurmdb_assoc_cond_t which = {
+		.cluster_list = list_of(accounting, accounting->cluster),
+	};
+
+	api_enter();
+	return take_answer(accounting, slurmdb_associations_get(
+					       accounting->connection, &which));
+}
+
+static slurmdb_job_rec_t **ask_for_jobs(accounting_t *accounting,
+					slurmdb_job_cond_t which)
+{
+	which.cluster_list = list_of(accounting, accounting->cluster);
+	which.db_flags = SLURMDB_JOB_FLAG_NOTSET;
+	which.flags |= JOBCOND_FLAG_NO_STEP;
+
+	api_enter();
+	return take_answer(accounting,
+			   slurmdb_jobs_get(accounting->connection, &which));
+}
+
+slurmdb_job_rec_t **accounting_runs(accounting_t *accounting, time_t start,
+				    time_t end)
+{
+	slurmdb_job_cond_t which = {
+		.flags = JOBCOND_FLAG_DUP,
+		.usage_start = start > 0 ? start : 1, /* 0 means today */
+		.usage_end = end,
+	};
+
+	return ask_for_jobs(accounting, which);
+}
+
+slurmdb_job_rec_t **accounting_preempted_runs(accounting_t *accounting,
+					      time_t start)
+{
+	char state[16];
+
+	snprintf(state, sizeof(state), "%d", JOB_PREEMPTED);
+
+	slurmdb_job_cond_t which = {
+		.flags = JOBCOND_FLAG_DUP | JOBCOND_FLAG_NO_TRUNC,
+		.state_list = list_of(accounting, state),
+		.usage_start = start,
+		.usage_end = time(NULL) + 1,
+	};
+
+	return ask_for_jobs(accounting, which);
+}
+
+slurmdb_job_rec_t **accounting_job(accounting_t *accounting, uint32_t job_id)
+{
+	slurm_selected_step_t job = {
+		.array_task_id = NO_VAL,
+		.het_job_offset = NO_VAL,
+		.step_id = { .job_id = job_id,
+			     .step_id = NO_VAL,
+			     .step_het_comp = NO_VAL },
+	};
+	slurmdb_job_cond_t which = {
+		.flags = JOBCOND_FLAG_NO_TRUNC | JOBCOND_FLAG_NO_DEFAULT_USAGE,
+		.step_list = list_of(accounting, &job),
+	};
+
+	return ask_for_jobs(accounting, which);
+}

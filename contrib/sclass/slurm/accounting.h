@@ -1,0 +1,46 @@
+/* Questions to slurmdbd. As in api.h, a failure is one line and an exit. */
+#ifndef SCLASS_ACCOUNTING_H
+#define SCLASS_ACCOUNTING_H
+
+#include "contrib/sclass/slurm/compat.h"
+
+/* The arrays here end with NULL. */
+typedef struct {
+	void *connection;
+	const char *cluster;
+	slurmdb_qos_rec_t **qos;
+	slurmdb_tres_rec_t **tres;
+
+	/* Everything above and every answer lives until the close. */
+	slurm_list_t *lists, *arrays;
+} accounting_t;
+
+/* Whether the cluster has a slurmdbd at all. */
+bool accounting_is_set_up(const slurm_conf_t *conf);
+
+void accounting_open(accounting_t *accounting, const char *cluster);
+void accounting_close(accounting_t *accounting);
+
+/* NULL if there is none. */
+const slurmdb_qos_rec_t *accounting_qos(const accounting_t *accounting,
+					const char *name);
+const char *accounting_qos_name(const accounting_t *accounting, uint32_t id);
+
+/* "1=4,1001=2" as the controller spells it, "cpu=4,gres/gpu=2". Free it. */
+char *accounting_tres_text(const accounting_t *accounting, const char *by_id);
+
+/* Those of the cluster that this user may see, with inherited QOS lists. */
+slurmdb_assoc_rec_t **accounting_associations(accounting_t *accounting);
+
+/* Every run in [start, end), its times cut to that window, as sacct -DT. */
+slurmdb_job_rec_t **accounting_runs(accounting_t *accounting, time_t start,
+				    time_t end);
+
+/* The whole runs that preemption has ended since `start`. */
+slurmdb_job_rec_t **accounting_preempted_runs(accounting_t *accounting,
+					      time_t start);
+
+/* The last run of a job, or of each of its tasks or components. */
+slurmdb_job_rec_t **accounting_job(accounting_t *accounting, uint32_t job_id);
+
+#endif
