@@ -11,8 +11,9 @@
 #include <cmocka.h>
 
 #define MOST_JOBS 12
+#define DEFAULT_CLUSTERS 3000
 
-static int clusters = 3000;
+static int clusters = DEFAULT_CLUSTERS;
 
 static bool chance(world_t *world, int percent)
 {
@@ -252,22 +253,29 @@ static void v4_a_one_node_job_gets_the_optimum(void **state)
 	assert_int_equal(tally.most_calls, 1);
 }
 
-static void v4_a_larger_job_comes_within_2_percent(void **state)
+/*
+ * V4 bounds no single loss, and more clusters would show a worse one. So
+ * `worst` holds for the default ones, whose figures are in doc/performance.md.
+ */
+static void expect_mostly_optimal(tally_t tally, double worst)
 {
-	tally_t tally = check_clusters(want_several_nodes, false);
-
-	(void) state;
+	assert_true(tally.optimal >= 0.99 * tally.preemptions);
 	assert_true(tally.ratios <= 1.02 * tally.preemptions);
+	if (clusters <= DEFAULT_CLUSTERS)
+		assert_true(tally.worst <= worst);
 	assert_int_equal(tally.most_calls, 1);
 }
 
-static void v4_a_heterogeneous_job_comes_within_2_percent(void **state)
+static void v4_a_larger_job_mostly_gets_the_optimum(void **state)
 {
-	tally_t tally = check_clusters(want_components, false);
-
 	(void) state;
-	assert_true(tally.ratios <= 1.02 * tally.preemptions);
-	assert_int_equal(tally.most_calls, 1);
+	expect_mostly_optimal(check_clusters(want_several_nodes, false), 1.14);
+}
+
+static void v4_a_heterogeneous_job_mostly_gets_the_optimum(void **state)
+{
+	(void) state;
+	expect_mostly_optimal(check_clusters(want_components, false), 5.39);
 }
 
 static void v1_and_v3_hold_when_the_allocator_is_stricter(void **state)
@@ -282,8 +290,9 @@ int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(v4_a_one_node_job_gets_the_optimum),
-		cmocka_unit_test(v4_a_larger_job_comes_within_2_percent),
-		cmocka_unit_test(v4_a_heterogeneous_job_comes_within_2_percent),
+		cmocka_unit_test(v4_a_larger_job_mostly_gets_the_optimum),
+		cmocka_unit_test(
+			v4_a_heterogeneous_job_mostly_gets_the_optimum),
 		cmocka_unit_test(v1_and_v3_hold_when_the_allocator_is_stricter),
 	};
 
