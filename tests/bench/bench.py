@@ -6,19 +6,21 @@ import os
 import signal
 import subprocess
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 import ideal
 import replay
-from cluster import start_cluster
+from bounds import BOUNDS, SITUATIONS, Bound
+from cluster import hostlist, start_cluster
 from report import figure, tables
 from results import Results, Sample
-from rows import ROWS, Scene
+from rows import ROWS, Row
+from scene import Scene
 from workload import GPUS_PER_NODE
 
 CHECKOUT = Path(__file__).resolve().parents[2]
-ROW_NAMES = [row.name for row in ROWS] + ["replay"]
+ROW_NAMES = [*(row.name for row in ROWS), *(bound.name for bound in BOUNDS), "replay"]
 VARIANTS = ["stock", "youngest-first", "sclass", "ideal"]
 
 
@@ -96,18 +98,30 @@ def note(text: str) -> None:
     print(text, file=sys.stderr, flush=True)
 
 
-def measure_costs(
-    arguments: argparse.Namespace, nodes: int, variant: str
+def measure_rows(
+    arguments: argparse.Namespace,
+    nodes: int,
+    variant: str,
+    rows: Sequence[Row | Bound],
+    queues: dict[str, range],
+    options: Sequence[str] = (),
 ) -> Iterator[Sample]:
+    """On one cluster, those of `rows` that were asked for."""
+    rows = [row for row in rows if row.name in arguments.rows]
+    if not rows:
+        return
     # One decision of stock Slurm outlasts the default of 10 s.
-    options = ["--conf=MessageTimeout=600"]
+    options = ["--conf=MessageTimeout=600", *options]
     if variant == "stock":
         options.append("--stock")
+    options += (
+        f"--partition={queue} Nodes={hostlist(own)} AllowQos=high,medium,low"
+        for queue, own in queues.items()
+        if queue != "main"
+    )
     with start_cluster(arguments.build, nodes, options) as cluster:
-        scene = Scene(cluster, arguments.repeats, arguments.percent / 100)
-        for row in ROWS:
-            if row.name not in arguments.rows:
-                continue
+        scene = Scene(cluster, arguments.repeats, arguments.percent / 100, queues)
+        for row in rows:
             if arguments.perf:
                 cluster.profile = arguments.perf / f"{row.name}-{nodes}-{variant}.perf"
             for value in row.measure(scene):
@@ -115,6 +129,18 @@ def measure_costs(
                     f"{variant}, {nodes} nodes, {row.name}: {figure(value)} {row.unit}"
                 )
                 yield Sample(row.name, nodes, variant, value, os.getloadavg()[0])
+
+
+def measure_costs(
+    arguments: argparse.Namespace, nodes: int, variant: str
+) -> Iterator[Sample]:
+    everywhere = {"main": range(1, nodes + 1)}
+    yield from measure_rows(arguments, nodes, variant, ROWS, everywhere)
+    for situation in SITUATIONS:
+        queues = everywhere | situation.queues(nodes)
+        yield from measure_rows(
+            arguments, nodes, variant, situation.bounds(), queues, situation.options
+        )
 
 
 def measure_replay(

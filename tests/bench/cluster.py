@@ -48,6 +48,10 @@ def wait_for(condition: Callable[[], bool], poll: float = 0.25) -> None:
         time.sleep(poll)
 
 
+def hostlist(nodes: range) -> str:
+    return f"n[{nodes[0]}-{nodes[-1]}]"
+
+
 def _gres_line(gpu: int) -> str:
     island, cores = gpu // ISLAND, ISLAND * CPUS_PER_GPU
     links = (
@@ -98,7 +102,8 @@ class Cluster:
             [programs / "bench-nodes", folder / "etc/gres.conf"]
         )
         self._read(self._emulator)
-        user = pwd.getpwnam(self._env["SANDBOX_USER"])
+        self.user = self._env["SANDBOX_USER"]
+        user = pwd.getpwnam(self.user)
         load = shutil.copy(programs / "bench-load", folder)
         self._loads = [
             self._spawn([load], user=user.pw_uid, group=user.pw_gid)
@@ -172,8 +177,8 @@ class Cluster:
         self._emulator.send_signal(signal.SIGHUP)
         self._read(self._emulator)
 
-    def set_partition(self, nodes: int) -> None:
-        self.run("scontrol", "update", "PartitionName=main", f"Nodes=n[1-{nodes}]")
+    def set_partition(self, queue: str, nodes: range) -> None:
+        self.run("scontrol", "update", f"Partition={queue}", f"Nodes={hostlist(nodes)}")
 
     def allocate(self, job: Job) -> int:
         return int(self._ask(f"allocate {job.request()}"))
@@ -223,7 +228,7 @@ class Cluster:
     def _controller_pid(self) -> int:
         return int(self.run(SANDBOX, "daemon", self.folder, "pid", "slurmctld"))
 
-    def _cpu(self) -> float:
+    def cpu(self) -> float:
         """Of all threads but the one that saves state, on a timer of its own."""
         # This clock id is what clock_getcpuclockid() returns on Linux.
         seconds = time.clock_gettime(~self._pid << 3 | 2)
@@ -241,10 +246,10 @@ class Cluster:
     def measure(self) -> Iterator[Cost]:
         cost = Cost()
         with self._perf(self.profile) if self.profile else nullcontext():
-            cpu, wall = self._cpu(), time.monotonic()
+            cpu, wall = self.cpu(), time.monotonic()
             yield cost
             cost.wall = time.monotonic() - wall
-            cost.cpu = self._cpu() - cpu
+            cost.cpu = self.cpu() - cpu
 
     @contextmanager
     def _perf(self, path: Path) -> Iterator[None]:

@@ -10,8 +10,8 @@
  *   jobs [ID]              ID:STATE:RESTARTS for each job
  *   cycles                 main cycles, backfill cycles, jobs that backfill saw
  *
- * Keys: partition, qos, nodes, nodelist, gpus, gpus-per-node, cpus-per-gpu,
- * mem-per-gpu (MB) and time (minutes).
+ * Keys: partition, qos, account, nodes, nodelist, gpus, gpus-per-node,
+ * cpus-per-gpu, mem-per-gpu (MB), time (minutes) and exclusive (no value).
  */
 #include <err.h>
 #include <errno.h>
@@ -87,6 +87,10 @@ static void set_key(request_t *request, const char *key, char *value)
 		job->partition = value;
 	else if (!strcmp(key, "qos"))
 		job->qos = value;
+	else if (!strcmp(key, "account"))
+		job->account = value;
+	else if (!strcmp(key, "exclusive"))
+		job->shared = JOB_SHARED_NONE;
 	else if (!strcmp(key, "nodes"))
 		job->min_nodes = job->max_nodes = number(value);
 	else if (!strcmp(key, "nodelist"))

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from pathlib import Path
 
+from bounds import BOUNDS, GIVE_UP
 from plot import plot
 from results import Results
 from rows import ROWS, Row
@@ -20,10 +21,15 @@ def figure(value: float | None) -> str:
     """Three significant digits."""
     if value is None:
         return "-"
+    if value == math.inf:
+        return f"over {GIVE_UP}"
     return f"{float(f'{value:.3g}'):,g}"
 
 
 def _table(header: Sequence[str], lines: Iterable[Sequence[str]]) -> str:
+    """Nothing, if there are no lines."""
+    if not (lines := list(lines)):
+        return ""
     rows = [header, ["---"] + ["--:"] * (len(header) - 1), *lines]
     return "".join(f"| {' | '.join(row)} |\n" for row in rows)
 
@@ -55,6 +61,22 @@ def cost_table(results: Results, nodes: int) -> str:
     return _table(
         header, filter(None, (_cost_line(results, row, nodes) for row in ROWS))
     )
+
+
+def bound_table(results: Results, nodes: int) -> str:
+    lines = []
+    for bound in BOUNDS:
+        stock = results.worst(bound.name, nodes, "stock")
+        sclass = results.worst(bound.name, nodes, "sclass")
+        if stock is None and sclass is None:
+            continue
+        target = "-"
+        if sclass is not None and bound.limit:
+            target = f"{figure(bound.limit)}: {_verdict(sclass <= bound.limit)}"
+        lines.append(
+            [f"{bound.title} ({bound.unit})", figure(stock), figure(sclass), target]
+        )
+    return _table([f"Bounds, {nodes:,} nodes", "Stock", "sclass", "At most"], lines)
 
 
 def _growth(results: Results, row: Row, small: int, large: int) -> str:
@@ -107,11 +129,12 @@ def tables(results: Results) -> str:
     parts = [cost_table(results, nodes) for nodes in results.sizes()]
     if len(parts) > 1:
         parts.append(growth_table(results))
+    parts += (bound_table(results, nodes) for nodes in results.sizes())
     for nodes in dict.fromkeys(sample.nodes for sample in results.replay):
         parts.append(replay_table(results, nodes))
     if loads := [sample.load for sample in results.costs + results.replay]:
         parts.append(f"Load average: {min(loads):.1f} to {max(loads):.1f}.\n")
-    return "\n".join(parts)
+    return "\n".join(filter(None, parts))
 
 
 def main() -> None:

@@ -37,10 +37,16 @@ class Results:
     def sizes(self) -> list[int]:
         return sorted({sample.nodes for sample in self.costs})
 
-    def median(self, row: str, nodes: int, variant: str) -> float | None:
-        values = [
+    def _values(self, row: str, nodes: int, variant: str) -> list[float]:
+        return [
             sample.value
             for sample in self.costs
             if (sample.row, sample.nodes, sample.variant) == (row, nodes, variant)
         ]
+
+    def median(self, row: str, nodes: int, variant: str) -> float | None:
+        values = self._values(row, nodes, variant)
         return statistics.median(values) if values else None
+
+    def worst(self, row: str, nodes: int, variant: str) -> float | None:
+        return max(self._values(row, nodes, variant), default=None)

@@ -1,98 +1,16 @@
 """What is measured: one function for each row of the table of costs."""
 
-import math
 import random
 import resource
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 
-import workload
-from cluster import Cluster, wait_for
+from cluster import wait_for
+from scene import BACKFILL_ONLY, DEFAULTS, MAIN_ONLY, STOPPED, Samples, Scene
 from workload import GPUS_PER_NODE, Job
 
-# SchedulerParameters that let one scheduler be measured without the other.
-DEFAULTS = ""
-STOPPED = "defer,sched_interval=-1,bf_interval=-1"
-MAIN_ONLY = "batch_sched_delay=0,sched_interval=86400,bf_interval=-1"
-BACKFILL_ONLY = "defer,sched_interval=-1,bf_interval=3,bf_max_time=20,bf_continue"
-
 SQUEUE_SECONDS = 45  # long enough for a default backfill cycle to begin
-MAINTENANCE_SECONDS = 10
-
-
-class Scene:
-    """A cluster, and the jobs that the rows so far have left on it."""
-
-    def __init__(self, cluster: Cluster, repeats: int, scale: float) -> None:
-        self.cluster = cluster
-        self.repeats = repeats
-        self.scale = scale
-        self._unstarted = workload.running(cluster.nodes)
-        self._total = len(self._unstarted)
-        self._running: dict[int, Job] = {}
-        self._anchors: list[int] = []
-        self._pending: dict[str, list[int]] = {}
-
-    def scaled(self, count: int) -> int:
-        return round(count * self.scale)
-
-    def fill(self, share: float = 1) -> None:
-        self.cluster.schedule(MAIN_ONLY)
-        count = math.ceil(share * self._total) - len(self._running)
-        jobs = [self._unstarted.pop() for _ in range(count)]
-        self._running.update(zip(self.cluster.submit_all("allocate", jobs), jobs))
-        self.cluster.expect(RUNNING=len(self._running) + len(self._anchors))
-
-    def undo(self, preemptor: int) -> None:
-        """Ends a preemptor and puts its victims back where they ran."""
-        self.cluster.end(preemptor)
-        wait_for(lambda: "COMPLETING" not in self.cluster.count_states())
-        jobs = self.cluster.jobs()
-        for job_id in list(self._running):
-            if job_id not in jobs or jobs[job_id].state != "RUNNING":
-                self._unstarted.append(self._running.pop(job_id))
-        if not self._unstarted:
-            raise RuntimeError(f"job {preemptor} started without preempting")
-        self.fill()
-
-    def anchor(self) -> None:
-        """Leaves no idle GPU, and no node that could be emptied."""
-        if not self._anchors:
-            self.fill()
-            jobs = workload.anchors(self.cluster.nodes)
-            self._anchors = self.cluster.submit_all("allocate", jobs)
-
-    def unblock(self) -> int:
-        """Lets the oldest high job preempt, and returns it."""
-        for _ in range(workload.MAX_PENDING_NODES):
-            self.cluster.end(self._anchors.pop())
-        return min(self._pending["high"])
-
-    def block(self, **counts: int) -> None:
-        """Stops the schedulers, with this many jobs of each class pending."""
-        self.anchor()
-        self.cluster.schedule(STOPPED)
-        # Slurm tests each submission on every node, so fewer save minutes.
-        self.cluster.set_partition(nodes=workload.MAX_PENDING_NODES)
-        for qos in ("low", "medium", "high"):
-            ids = self._pending.setdefault(qos, [])
-            wanted = self.scaled(counts.get(qos, 0))
-            while len(ids) > wanted:
-                self.cluster.end(ids.pop())
-            jobs = [workload.pending(qos, i) for i in range(len(ids), wanted)]
-            ids += self.cluster.submit_all("batch", jobs)
-        self.cluster.set_partition(nodes=self.cluster.nodes)
-        self.expect_blocked()
-
-    def expect_blocked(self) -> None:
-        self.cluster.expect(
-            RUNNING=self._total + len(self._anchors),
-            PENDING=sum(len(ids) for ids in self._pending.values()),
-        )
-
-
-Samples = Iterator[float]
 
 
 def submit(scene: Scene) -> Samples:
@@ -179,7 +97,7 @@ def _slowest_squeue(scene: Scene) -> float:
     cluster = scene.cluster
     cluster.schedule(DEFAULTS)
     slowest = 0.0
-    end = time.monotonic() + SQUEUE_SECONDS * min(1, scene.scale)
+    end = time.monotonic() + scene.seconds(SQUEUE_SECONDS)
     while not slowest or time.monotonic() < end:
         before = _children_cpu()
         with cluster.measure() as cost:
@@ -203,7 +121,7 @@ def _backfill(scene: Scene) -> Samples:
     cluster.schedule(BACKFILL_ONLY)
     wait_for(lambda: cluster.cycles().backfill > before.backfill)
     for _ in range(scene.repeats):
-        cluster.set_partition(nodes=cluster.nodes)  # no change, no cycle
+        cluster.set_partition("main", scene.queues["main"])  # no change, no cycle
         before = cluster.cycles()
         with cluster.measure() as cost:
             wait_for(lambda: cluster.cycles().backfill > before.backfill)
@@ -220,21 +138,6 @@ def backfill(scene: Scene) -> Samples:
 def memory_pending(scene: Scene) -> Samples:
     scene.block(high=1000, medium=3000, low=6000)
     yield scene.cluster.resident_mb()
-
-
-def maintenance(scene: Scene) -> Samples:
-    """Every pending job would run into the window, so none is waiting."""
-    cluster = scene.cluster
-    scene.block(high=1000, medium=3000, low=6000)
-    name = "ReservationName=window"
-    terms = "Users=root Nodes=ALL Flags=MAINT,IGNORE_JOBS StartTime=now+5minutes"
-    cluster.run("scontrol", "create", name, *terms.split(), "Duration=600")
-    for _ in range(scene.repeats):
-        with cluster.measure() as cost:
-            time.sleep(MAINTENANCE_SECONDS * min(1, scene.scale))
-        yield 1000 * cost.cpu / cost.wall
-    cluster.run("scontrol", "delete", name)
-    scene.expect_blocked()
 
 
 def backfill_no_high(scene: Scene) -> Samples:
@@ -292,7 +195,6 @@ ROWS = [
     Row(squeue, "Slowest squeue, 1,000 high jobs waiting", "s CPU", 20),
     Row(backfill, "Backfill, 10,000 pending", "jobs/s", 20, is_rate=True),
     Row(memory_pending, "Resident memory, 10,000 pending", "MB", 1 / 1.05),
-    Row(maintenance, "Each second, 10,000 blocked by maintenance", "ms CPU", None),
     Row(
         backfill_no_high,
         "Backfill, 10,000 pending, none high",

@@ -29,7 +29,8 @@ def run(script: str, *arguments: str | Path) -> str:
 
 class HarnessTest(unittest.TestCase):
     def test_the_benchmark_measures_reports_and_plots(self) -> None:
-        rows = ["preempt-gpus", "cannot-fit", "backfill", "maintenance"]
+        rows = ["preempt-gpus", "cannot-fit", "backfill"]
+        rows += ["capped-idle", "capped-rpc", "capped-start"]
         options = "--variants sclass --nodes 16 --repeats 1 --percent 1".split()
         with tempfile.TemporaryDirectory() as folder:
             samples, svg = Path(folder, "bench.json"), Path(folder, "bench.svg")
@@ -39,6 +40,7 @@ class HarnessTest(unittest.TestCase):
             self.assertEqual([s.row for s in Results.read(samples).costs], rows)
             self.assertEqual(run("report.py", "--svg", svg, samples), tables)
             self.assertIn("| A preemptor that cannot fit (ms CPU) | - |", tables)
+            self.assertRegex(tables, r"a job that can start \(s\) \| - \| .* \| 2: ")
             self.assertEqual(svg.read_text().count("<circle"), 2)
 
 

@@ -19,10 +19,13 @@ class Job:
     nodes: int = 1
     minutes: int = DAY
     node: int | None = None
+    queue: str = "main"
+    account: str | None = None
+    exclusive: bool = False
 
     def request(self) -> str:
         words = [
-            f"qos={self.qos} time={self.minutes}",
+            f"partition={self.queue} qos={self.qos} time={self.minutes}",
             f"cpus-per-gpu={CPUS_PER_GPU} mem-per-gpu={MB_PER_GPU}",
         ]
         if self.nodes:
@@ -31,6 +34,10 @@ class Job:
             words.append(f"gpus={self.gpus}")
         if self.node is not None:
             words.append(f"nodelist=n{self.node}")
+        if self.account:
+            words.append(f"account={self.account}")
+        if self.exclusive:
+            words.append("exclusive")
         return " ".join(words)
 
 
