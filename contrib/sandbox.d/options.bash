@@ -43,13 +43,15 @@ The cluster. Options repeat, and @DIR@ in a LINE stands for the folder:
                      The fake GPUs are @DIR@/dev/nvidia[0-63]
   --sclass LINE      for sclass.conf
   --etc DIR          files to copy beside slurm.conf
+  --no-grace         victims are stopped at once, where the sandbox gives them
+                     the standard grace and the signal of their --signal
   --slurm-intervals  Slurm's default scheduler intervals and KillWait, where
                      the sandbox has one or two seconds
 END
 }
 
 parse_options() {
-	mode=sclass owner='' wrapper='' etc_source='' short_intervals=yes
+	mode=sclass owner='' wrapper='' etc_source='' short_intervals=yes grace=yes
 	build=${SCLASS_BUILD:-${self%/*/*}/build}
 	tree=${SCLASS_TREE-} slurm_prefix=${SCLASS_SLURM-}
 	operands=() extra_daemons=() daemon_variables=()
@@ -59,7 +61,7 @@ parse_options() {
 	local parsed
 	parsed=$(getopt -n sandbox -o h -l help,build:,tree:,slurm:,stock,disabled \
 		-l backup,rest,wrap:,env:,owner:,nodes:,emulated:,partition: \
-		-l conf:,gres:,sclass:,etc:,slurm-intervals -- "$@") || exit 1
+		-l conf:,gres:,sclass:,etc:,no-grace,slurm-intervals -- "$@") || exit 1
 	eval "set -- $parsed"
 	while [[ $1 != -- ]]; do
 		case $1 in
@@ -67,6 +69,7 @@ parse_options() {
 		--stock | --disabled) mode=${1#--} ;;
 		--backup) extra_daemons+=(backup) ;;
 		--rest) extra_daemons+=(slurmrestd) ;;
+		--no-grace) grace='' ;;
 		--slurm-intervals) short_intervals='' ;;
 		*) take_value "$1" "$2" && shift ;;
 		esac

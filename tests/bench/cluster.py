@@ -69,6 +69,7 @@ def _sandbox_options(nodes: int, options: Sequence[str]) -> list[str]:
     own_gres = any(option.startswith("--gres=") for option in options)
     return [
         f"--owner={os.getpid()}",
+        "--no-grace",
         "--slurm-intervals",
         f"--emulated=n[1-{nodes}] CoresPerSocket={ISLAND * CPUS_PER_GPU}"
         f" RealMemory={GPUS_PER_NODE * MB_PER_GPU}",

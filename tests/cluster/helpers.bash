@@ -36,7 +36,9 @@ install_in() {
 # --- The cluster
 
 # cluster_start [OPTION]...: with the options of `contrib/sandbox start`.
+# Classes have no grace, unless STANDARD_GRACE is set.
 cluster_start() {
+	[[ ${STANDARD_GRACE-} ]] || set -- --no-grace "$@"
 	SANDBOX=$(mktemp -d /tmp/sclass.XXXXXX)
 	"$SOURCE_DIR/contrib/sandbox" start --owner $$ "$@" "$SANDBOX" || return 1
 	# shellcheck source=/dev/null

@@ -148,6 +148,7 @@ def main() -> int:
     start = [
         f"--build={options.build}",
         f"--owner={os.getpid()}",
+        "--no-grace",
         *layout.sandbox_options(),
     ]
     if {"failover", "hand-back"} & set(options.faults):
