@@ -10,6 +10,13 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* P4: what was settled as a grace began. It is dropped when the run ends. */
+typedef struct {
+	uint16_t mode; /* Slurm's number for PreemptMode */
+	uint16_t mail; /* Slurm's bits for the mail that is withheld */
+	bool unsignalled; /* no process of the job got a signal */
+} sclass_grace_t;
+
 /* AdminComment, a stored format. A field that is 0 is not written. */
 typedef struct {
 	uint32_t preempted_by; /* the job that last preempted this one */
@@ -18,6 +25,9 @@ typedef struct {
 	int64_t since; /* O2, in Unix microseconds; 0 while not eligible */
 	uint32_t set_aside; /* O7: how often Slurm has failed to start it */
 	uint32_t misjudged; /* O7: how often it started, though "impossible" */
+	uint32_t continues; /* P4: the victim that submitted it in its place */
+	uint32_t array_status; /* P4: the worst of its tasks' final runs */
+	sclass_grace_t grace;
 } sclass_facts_t;
 
 /* Any text is accepted, NULL too. What is absent or malformed reads as 0. */

@@ -8,7 +8,7 @@
 
 #define OPENING "[sclass"
 #define OPENING_LENGTH (sizeof(OPENING) - 1)
-#define FIELDS_SIZE 200 /* holds every known key with its largest value */
+#define FIELDS_SIZE 320 /* holds every known key with its largest value */
 
 typedef struct {
 	const char *start;
@@ -17,13 +17,14 @@ typedef struct {
 
 /* The keys that a note owns, and the word that closes its block. */
 typedef struct {
-	const char *keys[8];
+	const char *keys[16];
 	const char *closing;
 } note_t;
 
 static const note_t facts_note = {
 	{ "preempted_by", "preemptions", "preempted_at", "since", "set_aside",
-	  "misjudged", "v" },
+	  "misjudged", "continues", "array_status", "grace_mode", "grace_mail",
+	  "unsignalled", "v" },
 	" v=1",
 };
 static const note_t verdict_note = { { "why", "job", "until" }, "" };
@@ -205,6 +206,11 @@ sclass_facts_t sclass_facts_read(const char *comment)
 		.since = number_of(block, "since", INT64_MAX),
 		.set_aside = number_of(block, "set_aside", UINT32_MAX),
 		.misjudged = number_of(block, "misjudged", UINT32_MAX),
+		.continues = number_of(block, "continues", UINT32_MAX),
+		.array_status = number_of(block, "array_status", UINT32_MAX),
+		.grace.mode = number_of(block, "grace_mode", UINT16_MAX),
+		.grace.mail = number_of(block, "grace_mail", UINT16_MAX),
+		.grace.unsignalled = number_of(block, "unsignalled", UINT8_MAX),
 	};
 }
 
@@ -218,6 +224,11 @@ char *sclass_facts_write(const char *comment, const sclass_facts_t *facts)
 	add_field(fields, "since", facts->since);
 	add_field(fields, "set_aside", facts->set_aside);
 	add_field(fields, "misjudged", facts->misjudged);
+	add_field(fields, "continues", facts->continues);
+	add_field(fields, "array_status", facts->array_status);
+	add_field(fields, "grace_mode", facts->grace.mode);
+	add_field(fields, "grace_mail", facts->grace.mail);
+	add_field(fields, "unsignalled", facts->grace.unsignalled);
 	return write_note(comment, &facts_note, fields);
 }
 

@@ -1,29 +1,12 @@
 #!/usr/bin/env bats
 # P4 and A3: what becomes of a victim, and what is recorded.
 
-load own_queues
+load graces
 
 setup_file() {
 	own_queues_start --sclass 'Class=low QOS=low,disposable'
 	sacctmgr -i add qos disposable PreemptMode=cancel
 	sacctmgr -i modify user "$SANDBOX_USER" set qos+=disposable
-}
-
-# saver EXIT_STATUS: a running low job whose step exits on the grace signal.
-saver() {
-	local id
-	id=$(job low 8 --wrap "exec srun bash -c '
-		trap \"exit $1\" TERM
-		touch ready-\$SLURM_JOB_ID-\${SLURM_RESTART_COUNT:-0}
-		sleep 3600 & wait'")
-	wait_until test -e "ready-$id-0" && echo "$id"
-}
-
-# Slurm's requeue delay only has to outlast the second in which the job ended.
-skip_requeue_delay() {
-	wait_state PENDING "$1"
-	wait_until is_past "$EPOCHSECONDS"
-	scontrol update job "$1" StartTime=now || in_state RUNNING "$1"
 }
 
 assert_runs_again() {
@@ -44,7 +27,7 @@ assert_is_ended() {
 	set_queue "$BASE" GraceTime=600
 	victim=$(saver 0)
 	for round in {1..10}; do
-		as_user srun -p "$BASE" --qos=high --gres=gpu:8 true
+		urge
 		skip_requeue_delay "$victim"
 		wait_until test -e "ready-$victim-$round"
 	done
@@ -59,7 +42,7 @@ has_ten_preempted_runs() {
 @test "P4: a job that is stopped without a grace ten times still runs" {
 	victim=$(saver 0)
 	for round in {1..10}; do
-		as_user srun -p "$BASE" --qos=high --gres=gpu:8 true
+		urge
 		skip_requeue_delay "$victim"
 		wait_until test -e "ready-$victim-$round"
 	done
@@ -71,7 +54,7 @@ has_ten_preempted_runs() {
 	victim=$(as_user sbatch --parsable -p "$BASE" <"$SOURCE_DIR/contrib/examples/checkpoint.sbatch")
 	out=slurm-$victim.out
 	wait_until grep -x 'step 2' "$out"
-	as_user srun -p "$BASE" --qos=high --gres=gpu:8 true
+	urge
 	saved=$(sed -n 's/^saved step //p' "$out" | tail -n 1)
 	((saved >= 2))
 	wait_until grep -x "starting from step $saved" "$out"
@@ -98,7 +81,7 @@ has_ten_preempted_runs() {
 	set_queue "$BASE" GraceTime=600
 	het=$(het_job low 8 8 --wrap "srun sh -c 'touch ready-$BASE; exec sleep 3600'; true")
 	wait_until test -e "ready-$BASE"
-	as_user srun -p "$BASE" --qos=high --gres=gpu:8 true
+	urge
 	wait_state RUNNING "$het"
 	assert_equal "$(job_field "$het" RestartCnt | xargs)" '1 1'
 }

@@ -47,7 +47,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	char *sent = take_text(&data, &size);
 
 	check_facts(comment, sclass_facts_read(sent));
-	check_facts(comment, (sclass_facts_t){ 1, 2, 3, 4 });
+	check_facts(comment, (sclass_facts_t){ .preempted_by = 1,
+					       .preemptions = 2,
+					       .preempted_at = 3,
+					       .since = 4 });
 	check_verdict(comment);
 	check_client(comment, sent);
 	check_client(NULL, comment);

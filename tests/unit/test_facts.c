@@ -18,27 +18,49 @@ static void expect_text(char *actual, const char *expected)
 	free(actual);
 }
 
-static void the_stored_format_is_stable(void **state)
+static void expect_stored_as(sclass_facts_t facts, const char *stored)
 {
-	static const char stored[] =
-		"[sclass preempted_by=12 preemptions=1 preempted_at=1700000000 since=1699999999000001 v=1]";
-	sclass_facts_t facts = { 12, 1, 1700000000, 1699999999000001 };
 	sclass_facts_t read = sclass_facts_read(stored);
 
-	(void) state;
 	expect_text(sclass_facts_write(NULL, &facts), stored);
-	assert_memory_equal(&read, &facts, sizeof(facts));
+	expect_text(sclass_facts_write(stored, &read), stored);
+	expect_text(sclass_facts_write(stored, &(sclass_facts_t){ 0 }), "");
+}
+
+static void the_stored_format_is_stable(void **state)
+{
+	(void) state;
+	expect_stored_as(
+		(sclass_facts_t){ .preempted_by = 12,
+				  .preemptions = 1,
+				  .preempted_at = 1700000000,
+				  .since = 1699999999000001 },
+		"[sclass preempted_by=12 preemptions=1 preempted_at=1700000000 since=1699999999000001 v=1]");
+	expect_stored_as(
+		(sclass_facts_t){ .continues = 7,
+				  .array_status = 768,
+				  .grace = { 2, 14, true } },
+		"[sclass continues=7 array_status=768 grace_mode=2 grace_mail=14 unsignalled=1 v=1]");
 }
 
 static void the_largest_values_read_back(void **state)
 {
-	sclass_facts_t facts = { UINT32_MAX, UINT32_MAX, INT64_MAX, INT64_MAX };
-	char *text = sclass_facts_write("", &facts);
-	sclass_facts_t read = sclass_facts_read(text);
-
 	(void) state;
-	assert_memory_equal(&read, &facts, sizeof(facts));
-	free(text);
+	expect_stored_as(
+		(sclass_facts_t){ .preempted_by = UINT32_MAX,
+				  .preemptions = UINT32_MAX,
+				  .preempted_at = INT64_MAX,
+				  .since = INT64_MAX,
+				  .set_aside = UINT32_MAX,
+				  .misjudged = UINT32_MAX,
+				  .continues = UINT32_MAX,
+				  .array_status = UINT32_MAX,
+				  .grace = { UINT16_MAX, UINT16_MAX, true } },
+		"[sclass preempted_by=4294967295 preemptions=4294967295"
+		" preempted_at=9223372036854775807 since=9223372036854775807"
+		" set_aside=4294967295 misjudged=4294967295 continues=4294967295"
+		" array_status=4294967295 grace_mode=65535 grace_mail=65535"
+		" unsignalled=1 v=1]");
 }
 
 static void a3_other_text_and_unknown_keys_are_kept(void **state)

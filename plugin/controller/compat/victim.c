@@ -1,43 +1,91 @@
 /* Signalling and requeueing a victim, in each of Slurm's releases. */
 #include "plugin/controller/compat/victim.h"
 
-void compat_preempt(job_record_t *victim, job_record_t *preemptor)
+bool compat_sends_user_signal(void)
 {
-	/* slurmctld reads this setting only when it picks victims itself. */
-	preempt_send_user_signal = xstrcasestr(slurm_conf.slurmctld_params,
-					       "preempt_send_user_signal");
 #if SLURM_SINCE(23, 2)
 	if (xstrcasestr(slurm_conf.preempt_params, "send_user_signal"))
-		preempt_send_user_signal = true;
+		return true;
 #endif
-	(void) slurm_job_preempt(victim, preemptor,
-				 slurm_job_preempt_mode(victim), true);
+	return xstrcasestr(slurm_conf.slurmctld_params,
+			   "preempt_send_user_signal");
+}
+
+bool compat_hides_steps(const job_record_t *job)
+{
+#ifdef STEPMGR_ENABLED
+	return job->bit_flags & STEPMGR_ENABLED;
+#else
+	(void) job;
+	return false;
+#endif
+}
+
+void compat_set_state(job_record_t *job, uint32_t state)
+{
+#if SLURM_SINCE(23, 11)
+	job_state_set(job, state);
+#else
+	job->job_state = state;
+#endif
 }
 
 #ifdef GRACE_PREEMPT
 
-void compat_finish_preemption(job_record_t *victim)
+void compat_expect_exit(job_record_t *job)
 {
-	/* Slurm requeues the victim, but counts that as a failed launch. */
-	if (IS_JOB_PENDING(victim) && victim->batch_flag)
-		victim->batch_flag = 1;
-	victim->bit_flags &= ~GRACE_PREEMPT;
+	job->bit_flags |= GRACE_PREEMPT;
+}
+
+void compat_forgive_exit(job_record_t *job)
+{
+	job->bit_flags &= ~GRACE_PREEMPT;
+	if (!IS_JOB_PENDING(job) || !job->batch_flag)
+		return;
+	job->batch_flag = 1;
+	if (job->state_reason != WAIT_MAX_REQUEUE)
+		return;
+	job_state_unset_flag(job, JOB_REQUEUE_HOLD);
+	job->state_reason = WAIT_NO_REASON;
+	xfree(job->state_desc);
+	set_job_prio(job);
+}
+
+bool compat_requeue_exited(job_record_t *job)
+{
+	/* Slurm has asked for the job's mode, and requeued it if it could. */
+	(void) job;
+	return false;
 }
 
 #else
 
-void compat_finish_preemption(job_record_t *victim)
+void compat_expect_exit(job_record_t *job)
 {
-	/* Slurm takes an exit on the grace signal for the job's own end. */
-	if (!IS_JOB_COMPLETE(victim) && !IS_JOB_FAILED(victim) &&
-	    !IS_JOB_TIMEOUT(victim))
-		return;
-	if (slurm_job_preempt_mode(victim) != PREEMPT_MODE_CANCEL &&
-	    job_requeue(0, victim->job_id, NULL, true, 0) == SLURM_SUCCESS)
-		return;
-	victim->job_state =
-		JOB_PREEMPTED | (victim->job_state & JOB_STATE_FLAGS);
-	jobacct_storage_g_job_complete(acct_db_conn, victim);
+	(void) job;
+}
+
+void compat_forgive_exit(job_record_t *job)
+{
+	(void) job;
+}
+
+bool compat_requeue_exited(job_record_t *job)
+{
+	if (!job->batch_flag || !job->details->requeue || !job->part_ptr ||
+	    job->het_job_offset)
+		return false;
+		/* The requeue takes the job off MaxSubmitJobs' count a second
+		 * time. */
+#if SLURM_SINCE(23, 11)
+	acct_policy_add_job_submit(job, false);
+#else
+	acct_policy_add_job_submit(job);
+#endif
+	job->exit_code = 0;
+	job->state_reason = WAIT_NO_REASON;
+	(void) job_requeue(0, job->job_id, NULL, true, 0);
+	return IS_JOB_PENDING(job);
 }
 
 #endif

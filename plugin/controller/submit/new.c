@@ -6,6 +6,7 @@
 #include "plugin/controller/submit/submit.h"
 #include "plugin/controller/submit/quota.h"
 #include "plugin/controller/submit/text.h"
+#include "plugin/controller/victim/successor.h"
 #include "sclass/excerpt.h"
 
 /*
@@ -117,5 +118,9 @@ int submit_check_new(job_desc_msg_t *desc, char **message)
 		}
 	}
 	target_release(&target);
-	return rc ? rc : submit_guard_facts(desc, NULL);
+	if (!rc)
+		rc = submit_guard_facts(desc, NULL);
+	if (!rc && (rc = successor_check_new(desc, &err)))
+		submit_tell(message, err.text);
+	return rc;
 }

@@ -2,31 +2,167 @@
 #include "plugin/controller/victim/victim.h"
 #include "plugin/controller/compat/victim.h"
 #include "plugin/controller/records/jobs.h"
+#include "plugin/controller/victim/array.h"
+#include "plugin/controller/victim/mail.h"
+#include "plugin/controller/victim/signals.h"
+#include "plugin/controller/victim/successor.h"
+
+/* With its grace over, Slurm requeues the job or else kills it. */
+static void stop(job_record_t *leader, job_record_t *preemptor)
+{
+	/* A job with no time left would only fail at what its signal starts. */
+	preempt_send_user_signal = false;
+	(void) slurm_job_preempt(leader, preemptor, victim_mode(leader), true);
+}
+
+static void record_decision(job_record_t *job, const job_record_t *preemptor,
+			    bool is_unsignalled)
+{
+	sclass_facts_t facts = sclass_facts_read(job->admin_comment);
+
+	facts.preempted_by = preemptor->job_id;
+	facts.preemptions += facts.preemptions < UINT32_MAX;
+	facts.preempted_at = time(NULL);
+	facts.grace.mode = victim_mode(job);
+	facts.grace.unsignalled = is_unsignalled;
+	facts.grace.mail |= mail_withhold(job);
+	job_set_facts(job, &facts);
+	/* As Slurm does since 23.02; it would kill the job and its entry. */
+	if (job->bit_flags & CRON_JOB)
+		job->details->requeue = 1;
+}
+
+static void start_clock(job_record_t *job, job_record_t *preemptor, time_t now)
+{
+	time_t grace = job_borrow_from_resv_check(job, preemptor) ?
+			       job->warn_time :
+			       victim_grace(job);
+
+	job->preempt_time = now;
+	job->end_time = MIN(job->end_time, now + grace);
+}
+
+/* Its first component that has time left, if any has. */
+static job_record_t *find_in_grace(job_record_t *leader, time_t now)
+{
+	FOR_EACH_COMPONENT (job, leader)
+		if (job_is_active(job) && job->end_time > now)
+			return job;
+	return NULL;
+}
 
 void victim_begin_grace(job_record_t *leader, job_record_t *preemptor)
 {
-	/* First, since accounting gets the comment as the run ends. */
-	FOR_EACH_COMPONENT (job, leader) {
-		sclass_facts_t facts = sclass_facts_read(job->admin_comment);
+	bool is_signalled = signals_would_reach(leader);
+	time_t now = time(NULL);
+	job_record_t *first;
 
-		facts.preempted_by = preemptor->job_id;
-		facts.preemptions += facts.preemptions < UINT32_MAX;
-		facts.preempted_at = time(NULL);
-		job_set_facts(job, &facts);
+	FOR_EACH_COMPONENT (job, leader) {
+		if (job_is_active(job))
+			record_decision(job, preemptor, !is_signalled);
+		start_clock(job, preemptor, now);
 	}
-	compat_preempt(leader, preemptor);
+	array_note_grace(leader, is_signalled && victim_runs_again(leader));
+	if (!(first = find_in_grace(leader, now))) {
+		stop(leader, preemptor);
+		return;
+	}
+	/* Before the signal, on which the job may be gone at once. */
+	signals_send_notice(first);
+	FOR_EACH_COMPONENT (job, leader) {
+		if (is_signalled && job_is_active(job)) {
+			compat_expect_exit(job);
+			signals_send(job);
+		}
+	}
 }
 
 void victim_end_grace(job_record_t *job)
 {
 	sclass_facts_t facts = sclass_facts_read(job->admin_comment);
 
-	compat_preempt(job, find_job_record(facts.preempted_by));
+	stop(job_leader(job), find_job_record(facts.preempted_by));
 	schedule_job_save();
+}
+
+/* Slurm says TIMEOUT of a job that exits with 0 after its grace. */
+static bool has_exited(const job_record_t *job)
+{
+	return IS_JOB_COMPLETE(job) || IS_JOB_FAILED(job) ||
+	       IS_JOB_TIMEOUT(job) || IS_JOB_OOM(job);
+}
+
+static void set_base_state(job_record_t *job, uint32_t base)
+{
+	compat_set_state(job, base | (job->job_state & JOB_STATE_FLAGS));
+}
+
+/* Nothing made it exit, so it was not preempted after all. */
+static void let_finish(job_record_t *job)
+{
+	sclass_facts_t facts = sclass_facts_read(job->admin_comment);
+
+	if (facts.preemptions && !--facts.preemptions) {
+		facts.preempted_by = 0;
+		facts.preempted_at = 0;
+	}
+	job_set_facts(job, &facts);
+	if (!IS_JOB_TIMEOUT(job))
+		return;
+	set_base_state(job, JOB_COMPLETE);
+	job->state_reason = WAIT_NO_REASON;
+	array_recount(job);
+}
+
+/* Its exit was an answer to the signal, whatever the status. */
+static void preempt_exited(job_record_t *job)
+{
+	if (!victim_runs_again(job) || !compat_requeue_exited(job))
+		set_base_state(job, JOB_PREEMPTED);
+	array_recount(job);
+}
+
+/* Overwrites the run's row, which Slurm has just sent. */
+static void account_for_run(job_record_t *job)
+{
+	uint32_t state = job->job_state;
+
+	/* Even if the job asked for the requeue itself. */
+	if (IS_JOB_PENDING(job))
+		compat_set_state(job, JOB_PREEMPTED);
+	/* With none, the row would keep the old one. */
+	if (!job->admin_comment)
+		job->admin_comment = xstrdup("");
+	jobacct_storage_g_job_complete(acct_db_conn, job);
+	compat_set_state(job, state);
+}
+
+static void forget_grace(job_record_t *job)
+{
+	sclass_facts_t facts = sclass_facts_read(job->admin_comment);
+
+	facts.grace = (sclass_grace_t){ 0 };
+	job_set_facts(job, &facts);
+	successor_forget(job);
+}
+
+static void end_victim(job_record_t *job)
+{
+	sclass_grace_t grace = sclass_facts_read(job->admin_comment).grace;
+
+	compat_forgive_exit(job);
+	if (has_exited(job) && grace.unsignalled)
+		let_finish(job);
+	else if (has_exited(job))
+		preempt_exited(job);
+	forget_grace(job);
+	account_for_run(job);
+	mail_release(job, grace.mail);
 }
 
 void victim_note_end(job_record_t *job)
 {
 	if (job->preempt_time)
-		compat_finish_preemption(job);
+		end_victim(job);
+	array_note_end(job);
 }
