@@ -4,10 +4,29 @@
 
 #include "sclass/queue.h"
 
+#define SCLASS_CLASS_OPTION "priority-class"
+#define SCLASS_WORKLOAD_OPTION "workload"
+
 /* The variables of a job's SPANK environment that carry the options. */
 #define SCLASS_CLASS_VARIABLE "_SLURM_SPANK_OPTION_sclass_priority_class"
 #define SCLASS_WORKLOAD_VARIABLE "_SLURM_SPANK_OPTION_sclass_workload"
 #define SCLASS_INHERITED_VARIABLE "SCLASS_INHERITED_CLASS"
+
+typedef enum {
+	SCLASS_IN_COMMENT,
+	SCLASS_IN_CLASS_OPTION,
+	SCLASS_IN_WORKLOAD_OPTION,
+	SCLASS_IN_QOS,
+	SCLASS_SOURCE_COUNT,
+} sclass_source_t;
+
+/* S1: as with Slurm's own options, each overrides those before it. */
+typedef enum {
+	SCLASS_FROM_ELSEWHERE, /* neither overrides nor is overridden */
+	SCLASS_FROM_SCRIPT,
+	SCLASS_FROM_ENVIRONMENT,
+	SCLASS_FROM_COMMAND_LINE,
+} sclass_origin_t;
 
 /* Untrusted text of any length. NULL where nothing is given. */
 typedef struct {
@@ -17,6 +36,7 @@ typedef struct {
 	const char *qos;
 	/* A class or QOS that applies only if it can, and none is given. */
 	const char *inherited;
+	sclass_origin_t origins[SCLASS_SOURCE_COUNT];
 } sclass_request_t;
 
 typedef struct {

@@ -137,14 +137,67 @@ static int read_workload(const sclass_request_t *request, sclass_wish_t *wish,
 	return 0;
 }
 
+static bool has_key(const char *comment, const char *key)
+{
+	sclass_value_t value = { 0 };
+
+	return sclass_comment_next(comment, key, &value);
+}
+
+/* Of the sources that give one key, those that another overrides are unset. */
+static void drop_overridden(const char **values[SCLASS_SOURCE_COUNT],
+			    const sclass_origin_t *origins)
+{
+	sclass_origin_t strongest = SCLASS_FROM_ELSEWHERE;
+
+	for (int i = 0; i < SCLASS_SOURCE_COUNT; i++) {
+		if (values[i] && *values[i] && origins[i] > strongest)
+			strongest = origins[i];
+	}
+	for (int i = 0; i < SCLASS_SOURCE_COUNT; i++) {
+		if (values[i] && origins[i] && origins[i] < strongest)
+			*values[i] = NULL;
+	}
+}
+
+static sclass_request_t class_sources(sclass_request_t request)
+{
+	const char **values[SCLASS_SOURCE_COUNT] = {
+		[SCLASS_IN_COMMENT] = &request.comment,
+		[SCLASS_IN_CLASS_OPTION] = &request.class_option,
+		[SCLASS_IN_QOS] = &request.qos,
+	};
+
+	if (!has_key(request.comment, CLASS_KEY))
+		request.comment = NULL;
+	drop_overridden(values, request.origins);
+	return request;
+}
+
+static sclass_request_t workload_sources(sclass_request_t request)
+{
+	const char **values[SCLASS_SOURCE_COUNT] = {
+		[SCLASS_IN_COMMENT] = &request.comment,
+		[SCLASS_IN_WORKLOAD_OPTION] = &request.workload_option,
+	};
+
+	if (!has_key(request.comment, WORKLOAD_KEY))
+		request.comment = NULL;
+	drop_overridden(values, request.origins);
+	return request;
+}
+
 int sclass_wish_read(const sclass_request_t *request,
 		     const sclass_config_t *config, sclass_wish_t *wish,
 		     sclass_error_t *warning, sclass_error_t *err)
 {
+	sclass_request_t classes = class_sources(*request);
+	sclass_request_t labels = workload_sources(*request);
+
 	*wish = (sclass_wish_t){ 0 };
-	if (read_class(request, config, wish, err))
+	if (read_class(&classes, config, wish, err))
 		return -1;
-	return read_workload(request, wish, warning, err);
+	return read_workload(&labels, wish, warning, err);
 }
 
 sclass_excerpt_t sclass_wish_as_typed(const sclass_request_t *request)
@@ -155,13 +208,6 @@ sclass_excerpt_t sclass_wish_as_typed(const sclass_request_t *request)
 		return sclass_excerpt_n(value.start, value.length);
 	return sclass_excerpt(request->class_option ? request->class_option :
 						      request->qos);
-}
-
-static bool has_key(const char *comment, const char *key)
-{
-	sclass_value_t value = { 0 };
-
-	return sclass_comment_next(comment, key, &value);
 }
 
 bool sclass_request_names_class(const sclass_request_t *request)

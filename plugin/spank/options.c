@@ -36,7 +36,7 @@ static int take_option(int option, const char *value, int remote)
 
 static struct spank_option options[OPTION_COUNT] = {
 	{
-		.name = "priority-class",
+		.name = SCLASS_CLASS_OPTION,
 		.arginfo = "CLASS",
 		.usage =
 			"high, medium or low; in a shared queue, shared-medium or shared-low; or shared-cluster",
@@ -45,7 +45,7 @@ static struct spank_option options[OPTION_COUNT] = {
 		.cb = take_option,
 	},
 	{
-		.name = "workload",
+		.name = SCLASS_WORKLOAD_OPTION,
 		.arginfo = "KIND",
 		.usage =
 			"training, jupyter or playground; jupyter is high unless a class is given",

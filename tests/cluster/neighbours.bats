@@ -56,6 +56,8 @@ has_higher_priority() {
 	assert_class shared-low -J borrow
 	refused -J borrow --priority-class=high
 	assert_contains "$output" 'site: sent to shared' 'queue shared allows'
+	run ! submit_script -J demoted --priority-class=high <<<'#SBATCH --qos=medium'
+	assert_contains "$output" '--priority-class gives class high, but --qos gives low'
 	job=$(submit --hold -J noted)
 	assert_equal "$(job_field "$job" Admin_Comment)" 'site note'
 }

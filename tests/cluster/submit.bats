@@ -8,7 +8,8 @@ IN_MAIN='queue main allows high, medium, low'
 IN_SHARED='queue shared allows shared-medium, shared-low'
 
 setup_file() {
-	cluster_start --rest --nodes 'gpu1 Gres=gpu:a100:8' --nodes 'gpu2 Gres=gpu:h100:8' \
+	cluster_start --rest --conf ScronParameters=enable \
+		--nodes 'gpu1 Gres=gpu:a100:8' --nodes 'gpu2 Gres=gpu:h100:8' \
 		--partition 'main Nodes=ALL AllowQos=high,medium,low Default=YES' \
 		--partition 'calm Nodes=ALL AllowQos=medium,low' \
 		--partition 'small Nodes=ALL AllowQos=high,medium,low' \
@@ -83,6 +84,42 @@ rest_submit() {
 		assert_equal "$(as_user srun -Q "$option" printenv SLURM_JOB_QOS)" low
 		assert_equal "$(as_user salloc -Q "$option" printenv SLURM_JOB_QOS)" low
 	done
+}
+
+@test "S1: the command line overrides the script's class, in any spelling" {
+	for line in --comment=priority_class=low '--comment "run 7, priority_class: low" # why' \
+		'--priority-class low' -qlow --qos=normal; do
+		for option in '--comment priority_class=high' --priority-class=high --qos=high '-Hq high'; do
+			# shellcheck disable=SC2086  # one or two words
+			assert_qos high "$(submit_script --hold $option <<<"#SBATCH $line")"
+		done
+	done
+	job=$(submit_script --hold --qos=high --comment 'no class' <<<'#SBATCH --priority-class=low')
+	update "$job" Partition=small Comment=moved
+	assert_qos high "$job"
+	assert_qos low "$(submit_script --hold --comment 'no class' <<<'#SBATCH --qos=low')"
+	assert_qos high "$(submit_script --hold --workload=jupyter <<<'#SBATCH --comment workload=training')"
+	assert_qos high "$(submit_script --hold --qos=high <<<$'#SBATCH --priority-class=low\n#SBATCH hetjob
+#SBATCH --comment priority_class=low')"
+}
+
+@test "S1: SBATCH_QOS overrides the script's class, and the command line overrides both" {
+	printf '#!/bin/sh\n#SBATCH --hold --comment priority_class=low\n' >low.sh
+	assert_qos high "$(as_user env SBATCH_QOS=high sbatch --parsable low.sh)"
+	assert_qos medium "$(as_user env SBATCH_QOS=high sbatch --parsable --priority-class=medium low.sh)"
+}
+
+@test "S1: #SCRON lines name a class in every way" {
+	command -v scrontab >/dev/null || skip "this Slurm has no scrontab"
+	for option in --priority-class=low '--priority-class high' --workload=jupyter --qos=low \
+		--comment=priority_class=low -N1; do
+		printf '#SCRON -D %s %s\n@yearly true\n' "$PWD" "$option"
+	done | as_user scrontab -
+	classes=$(squeue -h -S i -o %q | xargs)
+	as_user scrontab -r
+	assert_equal "$classes" 'low high high low low medium'
+	run ! as_user scrontab - <<<$'#SCRON --priority-class=low --qos=high\n@yearly true'
+	log_has 'priority-class gives class low, but --qos gives high'
 }
 
 @test "S1: sbatch, srun and salloc list the options in their help" {
@@ -188,6 +225,14 @@ rest_submit() {
 	refused --comment $'priority_class=%s%n\e[2J\xff'
 	assert_contains "$output" "'%s%n\\x1b[2J\\xff'" "$IN_MAIN"
 	assert_contains "$(controller_log)" "'%s%n\\x1b[2J\\xff'"
+}
+
+@test "S4: two classes in a script are refused, whatever the script's arguments are" {
+	printf '#!/bin/sh\n#SBATCH --hold --comment priority_class=high\n#SBATCH --qos=low\n' >two.sh
+	run ! as_user sbatch two.sh --qos=low
+	assert_contains "$output" 'the comment gives class high, but --qos gives low'
+	run ! as_user sbatch --qos=low --priority-class=medium two.sh
+	assert_contains "$output" '--priority-class gives class medium, but --qos gives low'
 }
 
 @test "S4: two sources that disagree are refused" {

@@ -1,5 +1,6 @@
 /* Fuzz a request. The input is comment, TRES, options and QOS, between NULs. */
 #include "plugin/policy/config_private.h"
+#include "sclass/options.h"
 #include "sclass/request.h"
 #include "sclass/size.h"
 #include "tests/fuzz/fuzz.h"
@@ -45,6 +46,18 @@ static void count_gpus(const char *tres)
 	REQUIRE(need.by_limit[1] >= 0 && need.by_limit[1] <= need.total);
 }
 
+static void find_option(const char *text, const char *qos)
+{
+	const sclass_option_t option = { "qos", 'q' };
+	sclass_word_t value;
+
+	if (sclass_script_option(text, "#", option, &value))
+		REQUIRE(strlen(value.text) < strlen(text));
+	if (text && qos &&
+	    sclass_line_has_option(text, strlen(text), option, qos))
+		REQUIRE(!!strstr(text, qos));
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	sclass_request_t request, update = { 0 }, merged;
@@ -53,8 +66,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	for (int i = 0; i < TEXT_COUNT; i++)
 		texts[i] = take_text(&data, &size);
-	request = (sclass_request_t){ texts[COMMENT], texts[CLASS],
-				      texts[WORKLOAD], texts[QOS], NULL };
+	request = (sclass_request_t){ .comment = texts[COMMENT],
+				      .class_option = texts[CLASS],
+				      .workload_option = texts[WORKLOAD],
+				      .qos = texts[QOS] };
 	decision = decide(&request);
 	if (decision.class) {
 		request.qos = decision.qos;
@@ -65,6 +80,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		(void) decide(&merged);
 	}
 	count_gpus(texts[TRES]);
+	find_option(texts[COMMENT], texts[QOS]);
 	for (int i = 0; i < TEXT_COUNT; i++)
 		free(texts[i]);
 	return 0;

@@ -4,6 +4,7 @@
 
 #include "plugin/controller/compat/submit.h"
 #include "plugin/controller/submit/submit.h"
+#include "plugin/controller/submit/origin.h"
 #include "plugin/controller/submit/quota.h"
 #include "plugin/controller/submit/text.h"
 #include "plugin/controller/victim/successor.h"
@@ -17,6 +18,7 @@ static _Thread_local struct {
 	sclass_class_t class;
 	sclass_excerpt_t queue;
 	bool is_in_many_queues;
+	bool has_script;
 	sclass_need_t need;
 } leader;
 
@@ -76,6 +78,8 @@ static int admit(job_desc_msg_t *desc, const target_t *target, char **message,
 
 	request.comment = desc->comment;
 	request.qos = desc->qos;
+	submit_find_origins(&request, desc,
+			    is_later_component(desc) && leader.has_script);
 	if (is_later_component(desc))
 		request.inherited = sclass_class_name(leader.class);
 	if (sclass_request_decide(&request, &target->policy, &decision, err))
@@ -105,8 +109,11 @@ int submit_check_new(job_desc_msg_t *desc, char **message)
 
 	if (desc->partition && strlen(desc->partition) > SUBMIT_MAX_TEXT)
 		return ESLURM_PATHNAME_TOO_LONG;
-	if (!is_later_component(desc))
+	if (!is_later_component(desc)) {
 		memset(&leader, 0, sizeof(leader));
+		leader.has_script = desc->script;
+	}
+	submit_restore_cron_options(desc);
 	if (target_of_request(&target, desc->partition, desc->reservation) &&
 	    (!is_later_component(desc) || *leader.queue.text)) {
 		target.user = desc->user_id;

@@ -6,8 +6,7 @@
 #include "plugin/controller/submit/text.h"
 #include "sclass/facts.h"
 
-static const char *find_variable(char *const *env, uint32_t count,
-				 const char *name)
+const char *submit_variable(char *const *env, uint32_t count, const char *name)
 {
 	size_t length = strlen(name);
 
@@ -22,12 +21,12 @@ static const char *find_variable(char *const *env, uint32_t count,
 sclass_request_t submit_options(char *const *spank_env, uint32_t count)
 {
 	return (sclass_request_t){
-		.class_option =
-			find_variable(spank_env, count, SCLASS_CLASS_VARIABLE),
-		.workload_option = find_variable(spank_env, count,
-						 SCLASS_WORKLOAD_VARIABLE),
-		.inherited = find_variable(spank_env, count,
-					   SCLASS_INHERITED_VARIABLE),
+		.class_option = submit_variable(spank_env, count,
+						SCLASS_CLASS_VARIABLE),
+		.workload_option = submit_variable(spank_env, count,
+						   SCLASS_WORKLOAD_VARIABLE),
+		.inherited = submit_variable(spank_env, count,
+					     SCLASS_INHERITED_VARIABLE),
 	};
 }
 

@@ -5,6 +5,9 @@
 #include "plugin/controller/compat/compat.h"
 #include "sclass/request.h"
 
+/* Its value, or NULL. */
+const char *submit_variable(char *const *env, uint32_t count, const char *name);
+
 /* The options in a SPANK environment; nothing else is set. */
 sclass_request_t submit_options(char *const *spank_env, uint32_t count);
 
