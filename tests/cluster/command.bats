@@ -185,6 +185,48 @@ follow_advice() {
 	fails_with 4 "no job $parts+2" as_user sclass why "$parts+2"
 }
 
+# those FIELD VALUE JOB: the job's tasks or components with this value in squeue.
+those() {
+	squeue -hr -j "$3" -O "JobArrayID: ,$1:" | awk -v value="$2" '$2 == value { print $1 }' | sort -V | xargs
+}
+
+@test "the advice of why changes only the tasks that were asked about" {
+	wait_state RUNNING "$(submit -w gpu1 --gres=gpu:8 --qos=high)"
+	array=$(submit -w gpu1 --gres=gpu:8 --qos=low --array=0-3,6-10:2)
+	for tasks in 0 '[3-8]'; do
+		wait_until answers true '.[0].command // "" | test("qos=high")' why "${array}_$tasks"
+		follow_advice "${array}_$tasks"
+	done
+	assert_equal "$(those QOS high "$array")" "$(echo "$array"_{0,3,6,8})"
+
+	for case in --hold:JobHeldUser --begin=now+1hour:BeginTime "--dependency=afterok:$array:Dependency"; do
+		parked=$(submit -w gpu1 --gres=gpu:8 --qos=low --array=0-5 "${case%:*}")
+		wait_until answers "${case##*:}" ".[] | select(.job | test(\"^${parked}_\")).slurm_reason" jobs
+		follow_advice "${parked}_1"
+		answers "${parked}_[3-4] 1" '.[] | .job, .gpus / 8' why "${parked}_[3-4]"
+		follow_advice "${parked}_[3-4]"
+		wait_until answers "${parked}_[0,2,5]" '.[] | select(.reason | test("held|begin|depend")).job' why "$parked"
+	done
+}
+
+@test "the advice of why changes only the component that was asked about" {
+	wait_state RUNNING "$(submit -N2 --gres=gpu:8 --qos=high)"
+	parts=$(submit --qos=low --gres=gpu:1 : --gres=gpu:2)
+	for part in "$parts+0" "$parts+1" $((parts + 1)); do
+		wait_until answers "sclass why $parts" '.[0].command' why "$part"
+	done
+	follow_advice "$parts"
+	answers 'high high' '.[].class' why "$parts"
+
+	late=$(submit --begin=now+1hour : --begin=now+1hour)
+	wait_reason "$late+1" begin-time
+	answers "scontrol update job $late+1 starttime=now" '.[0].command' why "$late+1"
+	held=$(submit --hold : --hold)
+	answers "sclass why $held" '.[0].command' why "$held+0"
+	follow_advice "$held+1"
+	assert_equal "$(squeue -h -j "$held" -o '%i %Q' | sed -n 's/ 0$//p')" "$held+0"
+}
+
 @test "jobs filters by queue and user, and a job in two queues is in both" {
 	needs_root
 	mine=$(submit --hold -p main,research)
@@ -248,6 +290,7 @@ follow_advice() {
 	fails_with 4 "no queue 'nowhere'" as_user sclass jobs -p main,nowhere
 	fails_with 4 "no queue 'nowhere'" as_user sclass -p nowhere
 	fails_with 4 "no user 'no-such-user'" as_user sclass jobs -u no-such-user
+	fails_with 4 "no user 'no-such-user'" as_user sclass usage -u no-such-user
 	fails_with 2 "'12x' is no job id" as_user sclass why 12x
 	fails_with 2 'name a job' as_user sclass why
 	fails_with 2 "unknown command 'jbos'" as_user sclass jbos
@@ -294,7 +337,7 @@ follow_advice() {
 		mapfile -t options < <(grep -oP '^  ... \K--[a-z-]+' <<<"$help")
 		assert_contains "$page" " $command" "${options[@]}"
 	done
-	for command in queues jobs "why $job" 'usage --by=queue,class,user,account,gpu-type'; do
+	for command in queues jobs "why $job" 'usage --by=queue,class,user,account,gpu-type,job'; do
 		# shellcheck disable=SC2016,SC2086  # Markdown; a command and its argument
 		mapfile -t fields < <(ask '.[0] | keys[] | "`" + . + "`"' $command)
 		((${#fields[@]} > 10))

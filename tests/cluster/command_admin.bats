@@ -83,6 +83,11 @@ has_run() {
 	answers 0 'map(.preemptions) | add' usage -S now-1hour -E "$edge" --by class
 	answers 1 '.[] | select(.class == "low").preemptions' usage -S "$edge" --by class
 	answers 'a100 2 untyped 2' '.[] | .gpu_type, .runs' usage -S now-1hour --by gpu-type
+	answers "$low 1 ${ended}_5 1 $high 0" '.[] | .job, .preemptions' usage -S now-1hour --me --by job
+	answers "$(sacct_gpu_seconds PREEMPTED now-1hour now)" 'map(.preempted_gpu_seconds) | add' \
+		usage -S now-1hour -u "4242,$SANDBOX_USER" --by job
+	answers 0 length usage -S now-1hour -u 4242
+	[[ -z $SANDBOX_OTHER_USER ]] || assert_equal "$(as_other_user sclass usage -S now-1hour --me -Pn)" ''
 	IFS='|' read -r eligible start < <(SLURM_TIME_FORMAT=%s sacct -nXP -j "$high" -o Eligible,Start)
 	answers $((start - eligible)) '.[0].max_wait_seconds' usage -S now-1hour --by class
 

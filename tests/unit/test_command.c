@@ -59,17 +59,24 @@ static void gpus_are_counted_in_gres(void **state)
 				 cases[i].gpus);
 }
 
+static void assert_same(const char *actual, const char *expected)
+{
+	assert_string_equal(actual ? actual : "NULL",
+			    expected ? expected : "NULL");
+}
+
 static void job_ids_read_as_squeue_prints_them(void **state)
 {
 	static const struct {
 		const char *text;
 		job_id_t id;
 	} good[] = {
-		{ "12", { 12, JOB_ID_WHOLE, JOB_ID_WHOLE } },
-		{ " 12\r", { 12, JOB_ID_WHOLE, JOB_ID_WHOLE } },
-		{ "12_0", { 12, 0, JOB_ID_WHOLE } },
-		{ "12+1", { 12, JOB_ID_WHOLE, 1 } },
-		{ "12_[1-9:2%3]", { 12, JOB_ID_WHOLE, JOB_ID_WHOLE } },
+		{ "12", { 12, JOB_ID_WHOLE, NULL } },
+		{ " 12\r", { 12, JOB_ID_WHOLE, NULL } },
+		{ "12_0", { 12, JOB_ID_WHOLE, "0" } },
+		{ "12+1", { 12, 1, NULL } },
+		{ "12_[1-9:2%3]", { 12, JOB_ID_WHOLE, "1-9:2%3]" } },
+		{ "12_[1,3,1+", { 12, JOB_ID_WHOLE, NULL } },
 	};
 	static const char *const bad[] = {
 		"",    "0",    "-1",	 "x",	       "12_",
@@ -80,7 +87,9 @@ static void job_ids_read_as_squeue_prints_them(void **state)
 	(void) state;
 	for (size_t i = 0; i < COUNT_OF(good); i++) {
 		assert_true(job_id_parse(good[i].text, &id));
-		assert_memory_equal(&id, &good[i].id, sizeof(id));
+		assert_int_equal(id.job, good[i].id.job);
+		assert_int_equal(id.component, good[i].id.component);
+		assert_same(id.tasks, good[i].id.tasks);
 	}
 	for (size_t i = 0; i < COUNT_OF(bad); i++)
 		assert_false(job_id_parse(bad[i], &id));
@@ -90,25 +99,29 @@ static void task_lists_give_count_lowest_and_members(void **state)
 {
 	static const struct {
 		const char *text;
-		uint32_t wanted;
 		task_list_t list;
+		const char *wanted, *selected;
 	} cases[] = {
-		{ "3-9:2,12%4", 7, { 5, 3, true } },
-		{ "3-9:2,12%4", 4, { 5, 3, false } },
-		{ "0-999999", 999999, { 1000000, 0, true } },
-		{ "0x1C", 4, { 3, 2, true } },
-		{ "0x1C", 5, { 3, 2, false } },
-		{ "9-3,1-5:0", 3, { 0, 0, false } },
+		{ "3-9:2,12%4", { 5, 3 }, "7", "7" },
+		{ "3-9:2,12%4", { 5, 3 }, "4", NULL },
+		{ "3-9:2,10%4", { 5, 3 }, NULL, "3,5,7,9-10" },
+		{ "0-9", { 10, 0 }, "0-2,5-4000000000:4%2]", "0-2,5,9" },
+		{ "0-999999", { 1000000, 0 }, "999999", "999999" },
+		{ "0x1C", { 3, 2 }, NULL, "2-4" },
+		{ "0x1C", { 3, 2 }, "5", NULL },
+		{ "9-3,1-5:0", { 0, 0 }, "3", NULL },
 	};
 
 	(void) state;
 	for (size_t i = 0; i < COUNT_OF(cases); i++) {
-		task_list_t list =
-			task_list_read(cases[i].text, cases[i].wanted);
+		task_list_t list = task_list_read(cases[i].text);
+		char *selected =
+			task_list_select(cases[i].text, cases[i].wanted);
 
 		assert_int_equal(list.count, cases[i].list.count);
 		assert_int_equal(list.lowest, cases[i].list.lowest);
-		assert_int_equal(list.has_wanted, cases[i].list.has_wanted);
+		assert_same(selected, cases[i].selected);
+		free(selected);
 	}
 }
 

@@ -60,25 +60,13 @@ static const column_t columns[] = {
 typedef struct {
 	const char *queues;
 	bool all;
-	uint32_t *users;
-	int user_count;
+	user_set_t users;
 } filter_t;
-
-static void add_user(filter_t *filter, uint32_t uid)
-{
-	filter->users = must(reallocarray(filter->users, filter->user_count + 1,
-					  sizeof(uid)));
-	filter->users[filter->user_count++] = uid;
-}
 
 static bool is_wanted(const cluster_t *cluster, const filter_t *filter,
 		      const job_t *job)
 {
-	bool user_matches = !filter->user_count;
-
-	for (int i = 0; i < filter->user_count; i++)
-		user_matches |= filter->users[i] == job->info->user_id;
-	if (!user_matches)
+	if (!user_set_has(&filter->users, job->info->user_id))
 		return false;
 
 	for (const char *at = job->info->partition; at;
@@ -218,11 +206,9 @@ static status_t run(int argc, char **argv)
 		else if (option == 'a')
 			filter.all = true;
 		else if (option == OPTION_ME)
-			add_user(&filter, getuid());
+			user_set_add(&filter.users, getuid());
 		else if (option == 'u')
-			for (const char *at = optarg; at;
-			     at = text_list_next(at))
-				add_user(&filter, user_id(at));
+			user_set_add_list(&filter.users, optarg);
 		else
 			output_option(&output, option);
 	}
@@ -231,7 +217,7 @@ static status_t run(int argc, char **argv)
 	cluster_need_named_queues(&cluster, filter.queues);
 	show(&cluster, &filter, &output);
 	cluster_destroy(&cluster);
-	free(filter.users);
+	free(filter.users.uids);
 	return STATUS_OK;
 }
 

@@ -1,6 +1,7 @@
 /* sclass usage: GPU-hours, preemptions and waits, from the accounting. */
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "contrib/sclass/slurm/api.h"
 #include "contrib/sclass/reports/usage_sums.h"
@@ -8,10 +9,11 @@
 #include "contrib/sclass/output/text.h"
 
 #define OPTION_BY (OPTION_JSON + 1)
+#define OPTION_ME (OPTION_JSON + 2)
 #define SECONDS_PER_HOUR 3600.0
 
 static const char *const grouping_names[BY_COUNT] = {
-	"queue", "class", "user", "account", "gpu-type",
+	"queue", "class", "user", "account", "gpu-type", "job",
 };
 
 /* Never cut, or two rows could look alike. */
@@ -21,6 +23,7 @@ static const column_t key_columns[BY_COUNT] = {
 	[BY_USER] = { "USER", "user", 0 },
 	[BY_ACCOUNT] = { "ACCOUNT", "account", 0 },
 	[BY_GPU_TYPE] = { "GPU-TYPE", "gpu_type", 0 },
+	[BY_JOB] = { "JOBID", "job", 0 },
 };
 
 /* These follow the keys. */
@@ -117,7 +120,7 @@ static void read_groupings(usage_query_t *query, const char *list)
 		if (by == BY_COUNT)
 			command_exit(
 				STATUS_USAGE,
-				"cannot group by '%.*s'; --by takes queue, class, user, account and gpu-type",
+				"cannot group by '%.*s'; --by takes queue, class, user, account, gpu-type and job",
 				(int) strcspn(at, ","), at);
 		if (!(seen & 1U << by))
 			query->by[query->by_count++] = by;
@@ -161,6 +164,8 @@ static status_t run(int argc, char **argv)
 		{ "end", required_argument, NULL, 'E' },
 		{ "endtime", required_argument, NULL, 'E' },
 		{ "by", required_argument, NULL, OPTION_BY },
+		{ "user", required_argument, NULL, 'u' },
+		{ "me", no_argument, NULL, OPTION_ME },
 		OUTPUT_OPTIONS,
 		{ 0 },
 	};
@@ -180,6 +185,10 @@ static status_t run(int argc, char **argv)
 			end = optarg;
 		else if (option == OPTION_BY)
 			read_groupings(&query, optarg);
+		else if (option == 'u')
+			user_set_add_list(&query.users, optarg);
+		else if (option == OPTION_ME)
+			user_set_add(&query.users, getuid());
 		else
 			output_option(&output, option);
 	}
@@ -192,6 +201,7 @@ static status_t run(int argc, char **argv)
 
 	show(&sums, &query, &output);
 	free(sums.lines);
+	free(query.users.uids);
 	accounting_close(&accounting);
 	cluster_destroy(&cluster);
 	return STATUS_OK;
@@ -205,9 +215,12 @@ const command_t usage_command = {
 		"\n"
 		"  -S, --start TIME        from this time (midnight)\n"
 		"  -E, --end TIME          up to this time (now)\n"
-		"      --by KEYS           any of queue, class, user, account and gpu-type\n"
+		"  -u, --user USERS        only these users\n"
+		"      --me                only your own jobs\n"
+		"      --by KEYS           any of queue, class, user, account, gpu-type and job\n"
 		"                          (queue,class)\n" OUTPUT_HELP "\n"
 		"Examples:\n"
+		"  sclass usage --me --by job\n"
 		"  sclass usage --start now-7days --by user,class\n"
 		"  sclass usage -S 2025-01-01 -E 2025-02-01 --by account --parsable\n",
 	.run = run,

@@ -48,7 +48,6 @@ static const column_t columns[] = {
 
 typedef struct {
 	explain_context_t context;
-	job_id_t id;
 	const output_t *output;
 	table_t *table; /* for programs, from the first answer on */
 	int count;
@@ -93,24 +92,32 @@ static void add_row(answer_t *answer, const job_t *job, const char *id,
 	table_text(table, COMMAND, words->command);
 }
 
+/* Leaves the job only the tasks that were asked about, and names it. */
+static char *narrow(job_t *job, const job_id_t *asked)
+{
+	if (!asked->tasks)
+		return job_name_id(job);
+
+	char *tasks = job_select_tasks(job, asked->tasks);
+	char *id;
+
+	job->tasks = task_list_read(tasks).count;
+	id = text_format(job->tasks > 1 ? "%u_[%s]" : "%u_%s", asked->job,
+			 tasks);
+	free(tasks);
+	return id;
+}
+
 static void answer_for(answer_t *answer, const job_t *job)
 {
 	bool for_people = answer->output->format == FORMAT_PEOPLE;
 
-	if (!job_matches(job, &answer->id) ||
+	if (!job_matches(job, &answer->context.asked) ||
 	    (++answer->count > MOST_FOR_PEOPLE && for_people))
 		return;
 
 	job_t one = *job;
-	char *id;
-
-	if (answer->id.task == JOB_ID_WHOLE) {
-		id = job_name_id(job);
-	} else {
-		id = text_format("%u_%u", answer->id.job, answer->id.task);
-		one.tasks = 1;
-	}
-
+	char *id = narrow(&one, &answer->context.asked);
 	explanation_t words = explain(&answer->context, &one, id);
 
 	if (words.history)
@@ -179,7 +186,7 @@ static void answer_from_accounting(answer_t *answer)
 		return;
 	accounting_open(&accounting, conf->cluster_name);
 	for (slurmdb_job_rec_t **record =
-		     accounting_job(&accounting, answer->id.job);
+		     accounting_job(&accounting, answer->context.asked.job);
 	     *record; record++)
 		answer_from_record(answer, &accounting, *record);
 	accounting_close(&accounting);
@@ -193,9 +200,9 @@ static void find_answers(answer_t *answer)
 	answer_from_controller(answer, PHASE_RUNNING);
 	for (int i = 0; i < answer->context.list->count; i++)
 		is_whole_array |=
-			answer->id.task == JOB_ID_WHOLE &&
+			!answer->context.asked.tasks &&
 			answer->context.list->jobs[i].info->array_job_id ==
-				answer->id.job;
+				answer->context.asked.job;
 
 	/* slurmdbd lags, but only it has every finished task of an array. */
 	if (!answer->count && !is_whole_array)
@@ -219,8 +226,7 @@ static status_t ask(const job_id_t *id, const char *text,
 	void **qos = api_list_items(held ? held->qos_list : NULL);
 	answer_t answer = {
 		.context = { &cluster, &list, (slurmdb_qos_rec_t **) qos,
-			     time(NULL) },
-		.id = *id,
+			     time(NULL), *id },
 		.output = output,
 	};
 
@@ -275,6 +281,7 @@ const command_t why_command = {
 		"Examples:\n"
 		"  sclass why 1234\n"
 		"  sclass why 1234_7       a task of an array\n"
+		"  sclass why 1234_[4-9]   several of them\n"
 		"  sclass why 1234+1       a component of a heterogeneous job\n",
 	.run = run,
 };

@@ -9,6 +9,7 @@ typedef struct {
 	const job_list_t *list;
 	slurmdb_qos_rec_t **qos; /* ended by NULL */
 	time_t now;
+	job_id_t asked; /* advice changes nothing outside it */
 } explain_context_t;
 
 /* Free each. All but `situation` may be NULL. */

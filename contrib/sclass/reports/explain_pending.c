@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "contrib/sclass/reports/explain.h"
+#include "contrib/sclass/reports/advice.h"
 #include "contrib/sclass/slurm/gpus.h"
 
 static const char *slurm_detail(const job_t *job)
@@ -19,21 +19,6 @@ static void add_slurm_detail(const job_t *job, explanation_t *out)
 	text_append(&out->situation, ".");
 }
 
-static void advise(explanation_t *out, const char *advice, const char *format,
-		   ...) SCLASS_PRINTF(3);
-
-/* The format is that of the command. */
-static void advise(explanation_t *out, const char *advice, const char *format,
-		   ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	out->advice = must(strdup(advice));
-	out->command = text_format_list(format, args);
-	va_end(args);
-}
-
 /* The best class of its queue, if that is above its own. */
 static void advise_class(const explain_context_t *context, const job_t *job,
 			 explanation_t *out, const char *or_else)
@@ -43,9 +28,13 @@ static void advise_class(const explain_context_t *context, const job_t *job,
 	     class --) {
 		if (!sclass_queue_lists(&job->queue->policy, class))
 			continue;
-		advise(out, "If it is urgent, and you may, raise its class:",
-		       "scontrol update job %u qos=%s", job->place.job_id,
-		       sclass_config_qos(context->cluster->config, class, 0));
+		advise_change(
+			context, job, out,
+			"If it is urgent, and you may, raise its class:",
+			(change_t){ "update job", " qos=",
+				    sclass_config_qos(context->cluster->config,
+						      class, 0),
+				    false });
 		return;
 	}
 	text_append(&out->advice, "%s", or_else);
@@ -109,6 +98,7 @@ static void explain_waiting(const explain_context_t *context, const job_t *job,
 			    explanation_t *out)
 {
 	char *other = explain_other_job(context, job, job->reason.job);
+	char *other_id = job_list_name_id(context->list, job->reason.job);
 
 	text_append(&out->situation, " has waited %s",
 		    text_duration(job_wait(job, context->now)).text);
@@ -132,8 +122,8 @@ static void explain_waiting(const explain_context_t *context, const job_t *job,
 			&out->situation,
 			" behind %s, which has waited longer: high jobs start strictly in order.",
 			other);
-		advise(out, "To see what that job waits for:", "sclass why %u",
-		       job->reason.job);
+		advise(out, "To see what that job waits for:", "sclass why %s",
+		       other_id);
 		break;
 	case SCLASS_WHY_HIGHER_CLASS:
 		text_append(
@@ -152,20 +142,26 @@ static void explain_waiting(const explain_context_t *context, const job_t *job,
 			       "sclass check");
 	}
 	free(other);
+	free(other_id);
 }
 
-static void explain_hold(const job_t *job, explanation_t *out)
+static void explain_hold(const explain_context_t *context, const job_t *job,
+			 explanation_t *out)
 {
 	text_append(&out->situation, " is held");
 	add_slurm_detail(job, out);
-	advise(out,
-	       job->info->state_reason == WAIT_HELD_USER ?
-		       "To release it:" :
-		       "To release it, which may take an administrator:",
-	       "scontrol release %u", job->place.job_id);
+	/* Releasing the first component releases them all. */
+	advise_change(context, job, out,
+		      job->info->state_reason == WAIT_HELD_USER ?
+			      "To release it:" :
+			      "To release it, which may take an administrator:",
+		      (change_t){ "release", "", "",
+				  !job->info->priority &&
+					  job->info->het_job_offset });
 }
 
-static void explain_begin_time(const job_t *job, explanation_t *out)
+static void explain_begin_time(const explain_context_t *context,
+			       const job_t *job, explanation_t *out)
 {
 	const slurm_job_info_t *info = job->info;
 
@@ -173,12 +169,13 @@ static void explain_begin_time(const job_t *job, explanation_t *out)
 		    info->restart_cnt ? " was requeued, and" : "",
 		    text_time(info->eligible_time).text);
 	if (!info->restart_cnt)
-		advise(out, "To drop the delay:",
-		       "scontrol update job %u starttime=now",
-		       job->place.job_id);
+		advise_change(context, job, out, "To drop the delay:",
+			      (change_t){ "update job", " starttime=", "now",
+					  info->eligible_time > context->now });
 }
 
-static void explain_dependency(const job_t *job, explanation_t *out)
+static void explain_dependency(const explain_context_t *context,
+			       const job_t *job, explanation_t *out)
 {
 	const char *dependency = job->info->dependency;
 
@@ -187,8 +184,9 @@ static void explain_dependency(const job_t *job, explanation_t *out)
 			    "can never be met" :
 			    "is not met",
 		    dependency ? dependency : slurm_detail(job));
-	advise(out, "To drop it:", "scontrol update job %u dependency=",
-	       job->place.job_id);
+	advise_change(
+		context, job, out, "To drop it:",
+		(change_t){ "update job", " dependency=", "", dependency });
 }
 
 static void explain_set_aside(const explain_context_t *context,
@@ -214,7 +212,7 @@ static void explain_set_aside(const explain_context_t *context,
 		text_append(&out->situation, "now.");
 	advise(out,
 	       "If that goes on, tell your administrator, who finds it in slurmctld's log. To see what it asks for:",
-	       "scontrol show job %u", job->place.job_id);
+	       "scontrol show job %u", job->info->job_id);
 }
 
 static void explain_plainly(const job_t *job, explanation_t *out)
@@ -267,11 +265,11 @@ void explain_pending(const explain_context_t *context, const job_t *job,
 	if (job_is_waiting(job))
 		explain_waiting(context, job, out);
 	else if (job->reason.why == SCLASS_WHY_HELD)
-		explain_hold(job, out);
+		explain_hold(context, job, out);
 	else if (job->reason.why == SCLASS_WHY_BEGIN_TIME)
-		explain_begin_time(job, out);
+		explain_begin_time(context, job, out);
 	else if (job->reason.why == SCLASS_WHY_DEPENDENCY)
-		explain_dependency(job, out);
+		explain_dependency(context, job, out);
 	else if (job->reason.why == SCLASS_WHY_SET_ASIDE)
 		explain_set_aside(context, job, out);
 	else

@@ -116,8 +116,12 @@ static int by_keys(const entry_t *a, const entry_t *b,
 	for (int i = 0; i < query->by_count && !order; i++) {
 		grouping_t key = query->by[i];
 
-		order = key == BY_CLASS ? (int) b->class - (int) a->class :
-					  strcmp(a->keys[key], b->keys[key]);
+		if (key == BY_CLASS)
+			order = (int) b->class - (int) a->class;
+		else if (key == BY_JOB)
+			order = strverscmp(a->keys[key], b->keys[key]);
+		else
+			order = strcmp(a->keys[key], b->keys[key]);
 	}
 	return order;
 }
@@ -191,20 +195,25 @@ static void group(usage_sums_t *sums, entries_t *entries,
 	sums->count = (int) lines.count;
 }
 
+static bool groups_by(const usage_query_t *query, grouping_t key)
+{
+	for (int i = 0; i < query->by_count; i++)
+		if (query->by[i] == key)
+			return true;
+	return false;
+}
+
 usage_sums_t usage_sum(const cluster_t *cluster, accounting_t *accounting,
 		       const usage_query_t *query)
 {
 	entries_t whole = { 0 };
 	entries_t by_type = { 0 };
-	bool wants_types = false;
+	bool wants_types = groups_by(query, BY_GPU_TYPE);
 	usage_sums_t sums;
 
-	for (int i = 0; i < query->by_count; i++)
-		wants_types |= query->by[i] == BY_GPU_TYPE;
-
 	/* The extra second tells a run that was cut from one that began. */
-	for (slurmdb_job_rec_t **run =
-		     accounting_runs(accounting, query->start - 1, query->end);
+	for (slurmdb_job_rec_t **run = accounting_runs(
+		     accounting, query->start - 1, query->end, &query->users);
 	     *run; run++) {
 		if (!ran_in(*run, query) && !was_preempted_in(*run, query))
 			continue;
@@ -213,6 +222,9 @@ usage_sums_t usage_sum(const cluster_t *cluster, accounting_t *accounting,
 		char *tres = accounting_tres_text(accounting,
 						  (*run)->tres_alloc_str);
 
+		if (groups_by(query, BY_JOB))
+			entry.keys[BY_JOB] =
+				accounting_job_name(accounting, *run);
 		add(&whole,
 		    with_gpus(entry, *run, query, gpus_in_tres(tres, NULL)));
 		if (wants_types)

@@ -11,11 +11,13 @@ typedef enum {
 	BY_USER,
 	BY_ACCOUNT,
 	BY_GPU_TYPE,
+	BY_JOB,
 	BY_COUNT,
 } grouping_t;
 
 typedef struct {
 	time_t start, end;
+	user_set_t users;
 	grouping_t by[BY_COUNT];
 	int by_count;
 } usage_query_t;

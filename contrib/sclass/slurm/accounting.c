@@ -19,6 +19,13 @@ static void destroy_list(void *list)
 	slurm_list_destroy(list);
 }
 
+/* Frees it at the close. */
+static char *keep(accounting_t *accounting, char *text)
+{
+	slurm_list_append(accounting->arrays, text);
+	return text;
+}
+
 static slurm_list_t *list_of(accounting_t *accounting, const void *item)
 {
 	slurm_list_t *list = slurm_list_create(NULL);
@@ -147,7 +154,7 @@ static slurmdb_job_rec_t **ask_for_jobs(accounting_t *accounting,
 }
 
 slurmdb_job_rec_t **accounting_runs(accounting_t *accounting, time_t start,
-				    time_t end)
+				    time_t end, const user_set_t *users)
 {
 	slurmdb_job_cond_t which = {
 		.flags = JOBCOND_FLAG_DUP,
@@ -155,7 +162,26 @@ slurmdb_job_rec_t **accounting_runs(accounting_t *accounting, time_t start,
 		.usage_end = end,
 	};
 
+	for (int i = 0; i < users->count; i++) {
+		char *uid = keep(accounting, text_format("%u", users->uids[i]));
+
+		if (i)
+			slurm_list_append(which.userid_list, uid);
+		else
+			which.userid_list = list_of(accounting, uid);
+	}
 	return ask_for_jobs(accounting, which);
+}
+
+const char *accounting_job_name(accounting_t *accounting,
+				const slurmdb_job_rec_t *run)
+{
+	if (run->array_job_id && run->array_task_id != NO_VAL)
+		return keep(accounting, text_format("%u_%u", run->array_job_id,
+						    run->array_task_id));
+	return keep(accounting,
+		    text_format("%u", run->het_job_id ? run->het_job_id :
+							run->jobid));
 }
 
 slurmdb_job_rec_t **accounting_preempted_runs(accounting_t *accounting,

@@ -3,6 +3,7 @@
 #define SCLASS_ACCOUNTING_H
 
 #include "contrib/sclass/slurm/compat.h"
+#include "contrib/sclass/slurm/users.h"
 
 /* The arrays here end with NULL. */
 typedef struct {
@@ -32,9 +33,13 @@ char *accounting_tres_text(const accounting_t *accounting, const char *by_id);
 /* Those of the cluster that this user may see, with inherited QOS lists. */
 slurmdb_assoc_rec_t **accounting_associations(accounting_t *accounting);
 
-/* Every run in [start, end), its times cut to that window, as sacct -DT. */
+/* The users' runs in [start, end), cut to that window, as by sacct -DT. */
 slurmdb_job_rec_t **accounting_runs(accounting_t *accounting, time_t start,
-				    time_t end);
+				    time_t end, const user_set_t *users);
+
+/* "12", or "12_3" for a task; a heterogeneous job has its first id. */
+const char *accounting_job_name(accounting_t *accounting,
+				const slurmdb_job_rec_t *run);
 
 /* The whole runs that preemption has ended since `start`. */
 slurmdb_job_rec_t **accounting_preempted_runs(accounting_t *accounting,

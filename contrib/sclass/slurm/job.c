@@ -1,6 +1,7 @@
 /* The controller's jobs, with its own facts and reasons. */
 #include "contrib/sclass/slurm/job.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "contrib/sclass/slurm/api.h"
@@ -125,7 +126,7 @@ job_t job_from_info(const cluster_t *cluster, const slurm_job_info_t *info)
 	job.gpus = count_gpus(info, job.phase);
 	job.place = place_of(&job, cluster);
 	if (info->array_task_str) {
-		task_list_t tasks = task_list_read(info->array_task_str, 0);
+		task_list_t tasks = task_list_read(info->array_task_str);
 
 		job.tasks = tasks.count;
 		job.place.task_id = tasks.lowest;
@@ -270,6 +271,19 @@ int64_t job_wait(const job_t *job, time_t now)
 	return until > from ? until - from : 0;
 }
 
+char *job_select_tasks(const job_t *job, const char *wanted)
+{
+	const slurm_job_info_t *info = job->info;
+	char own[16];
+
+	if (info->array_task_str)
+		return task_list_select(info->array_task_str, wanted);
+	if (!is_set(info->array_job_id))
+		return NULL;
+	snprintf(own, sizeof(own), "%u", info->array_task_id);
+	return task_list_select(own, wanted);
+}
+
 bool job_matches(const job_t *job, const job_id_t *id)
 {
 	const slurm_job_info_t *info = job->info;
@@ -277,14 +291,16 @@ bool job_matches(const job_t *job, const job_id_t *id)
 	if (id->component != JOB_ID_WHOLE)
 		return info->het_job_id == id->job &&
 		       info->het_job_offset == id->component;
-	if (id->task == JOB_ID_WHOLE)
+	if (!id->tasks)
 		return info->job_id == id->job || job->place.job_id == id->job;
 	if (info->array_job_id != id->job)
 		return false;
-	if (info->array_task_str)
-		return task_list_read(info->array_task_str, id->task)
-			.has_wanted;
-	return info->array_task_id == id->task;
+
+	char *tasks = job_select_tasks(job, id->tasks);
+	bool has_some = tasks;
+
+	free(tasks);
+	return has_some;
 }
 
 char *job_name_id(const job_t *job)

@@ -59,6 +59,9 @@ uint32_t job_other_job(const job_t *job);
 /* Seconds that it has waited, or waited before it ran. Else -1. */
 int64_t job_wait(const job_t *job, time_t now);
 
+/* As task_list_select(), of the tasks of an array that this record holds. */
+char *job_select_tasks(const job_t *job, const char *wanted);
+
 bool job_matches(const job_t *job, const job_id_t *id);
 
 /* As squeue shows it. Free it. */

@@ -2,8 +2,11 @@
 #include "contrib/sclass/slurm/job_id.h"
 
 #include <ctype.h>
-#include <stdlib.h>
+#include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
+
+#include "contrib/sclass/output/text.h"
 
 /* Slurm gives the highest values meanings of their own. */
 #define LARGEST_NUMBER (UINT32_MAX - 16)
@@ -36,61 +39,126 @@ static bool read_marked(const char **at, char mark, uint32_t *number)
 bool job_id_parse(const char *text, job_id_t *id)
 {
 	const char *at = text + strspn(text, " \t");
+	uint32_t task;
 
-	*id = (job_id_t){ .task = JOB_ID_WHOLE, .component = JOB_ID_WHOLE };
+	*id = (job_id_t){ .component = JOB_ID_WHOLE };
 	if (!read_number(&at, &id->job) || !id->job)
 		return false;
-	if (!strncmp(at, "_[", 2))
+
+	const char *mark = at;
+
+	if (!strncmp(at, "_[", 2)) {
 		at += 2 + strspn(at + 2, "0123456789-,:%]+");
-	else if (!read_marked(&at, '_', &id->task))
+		id->tasks = at[-1] == ']' ? mark + 2 : NULL;
+	} else if (read_marked(&at, '_', &task)) {
+		id->tasks = mark + 1;
+	} else {
 		read_marked(&at, '+', &id->component);
+	}
 	return !at[strspn(at, " \t\r\n")];
 }
 
-static void add_range(task_list_t *list, uint32_t first, uint32_t last,
-		      uint32_t step, uint32_t wanted)
-{
-	if (!step || last < first)
-		return;
-	if (!list->count || first < list->lowest)
-		list->lowest = first;
-	list->count += (last - first) / step + 1;
-	if (wanted >= first && wanted <= last && (wanted - first) % step == 0)
-		list->has_wanted = true;
-}
+typedef struct {
+	uint32_t first, last, step;
+} range_t;
 
-static task_list_t read_mask(const char *digits, uint32_t wanted)
-{
-	size_t length = strspn(digits, "0123456789abcdefABCDEF");
-	task_list_t list = { 0 };
+/* Set `text` and zero the rest. */
+typedef struct {
+	const char *text;
+	size_t digits, bit; /* of a mask */
+} reader_t;
 
-	for (uint32_t task = 0; task / 4 < length; task++) {
-		int digit =
-			tolower((unsigned char) digits[length - 1 - task / 4]);
+static bool next_bit(reader_t *reader, range_t *range)
+{
+	const char *digits = reader->text + 2;
+
+	if (!reader->bit)
+		reader->digits = strspn(digits, "0123456789abcdefABCDEF");
+	while (reader->bit / 4 < reader->digits) {
+		uint32_t task = reader->bit++;
+		int digit = tolower(
+			(unsigned char) digits[reader->digits - 1 - task / 4]);
 		int bits = isdigit(digit) ? digit - '0' : digit - 'a' + 10;
 
+		*range = (range_t){ task, task, 1 };
 		if (bits & 1 << task % 4)
-			add_range(&list, task, task, 1, wanted);
+			return true;
+	}
+	return false;
+}
+
+static bool next_range(reader_t *reader, range_t *range)
+{
+	if (!strncmp(reader->text, "0x", 2))
+		return next_bit(reader, range);
+	while (read_number(&reader->text, &range->first)) {
+		range->last = range->first;
+		range->step = 1;
+		read_marked(&reader->text, '-', &range->last);
+		read_marked(&reader->text, ':', &range->step);
+		reader->text += *reader->text == ',';
+		if (range->step && range->last >= range->first)
+			return true;
+	}
+	return false;
+}
+
+task_list_t task_list_read(const char *text)
+{
+	reader_t reader = { .text = text };
+	task_list_t list = { 0 };
+
+	for (range_t range; next_range(&reader, &range);) {
+		if (!list.count || range.first < list.lowest)
+			list.lowest = range.first;
+		list.count += (range.last - range.first) / range.step + 1;
 	}
 	return list;
 }
 
-task_list_t task_list_read(const char *text, uint32_t wanted)
+static bool has_task(const char *text, uint32_t task)
 {
-	task_list_t list = { 0 };
-	uint32_t first;
+	reader_t reader = { .text = text };
 
-	if (!strncmp(text, "0x", 2))
-		return read_mask(text + 2, wanted);
-	while (read_number(&text, &first)) {
-		uint32_t last = first;
-		uint32_t step = 1;
+	for (range_t range; next_range(&reader, &range);)
+		if (task >= range.first && task <= range.last &&
+		    (task - range.first) % range.step == 0)
+			return true;
+	return false;
+}
 
-		read_marked(&text, '-', &last);
-		read_marked(&text, ':', &step);
-		add_range(&list, first, last, step, wanted);
-		if (*text == ',')
-			text++;
+static void print_range(FILE *out, int64_t first, int64_t last)
+{
+	if (first < 0)
+		return;
+	fprintf(out, "%s%" PRId64, ftell(out) ? "," : "", first);
+	if (last > first)
+		fprintf(out, "-%" PRId64, last);
+}
+
+char *task_list_select(const char *text, const char *wanted)
+{
+	reader_t reader = { .text = text };
+	int64_t first = -1, last = -2;
+	char *chosen;
+	size_t size;
+	FILE *out = must(open_memstream(&chosen, &size));
+
+	for (range_t range; next_range(&reader, &range);) {
+		for (int64_t task = range.first; task <= range.last;
+		     task += range.step) {
+			if (wanted && !has_task(wanted, task))
+				continue;
+			if (task != last + 1) {
+				print_range(out, first, last);
+				first = task;
+			}
+			last = task;
+		}
 	}
-	return list;
+	print_range(out, first, last);
+	if (!fclose(out) && size)
+		return chosen;
+	free(chosen);
+	return NULL;
 }

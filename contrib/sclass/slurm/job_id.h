@@ -9,20 +9,26 @@
 
 typedef struct {
 	uint32_t job;
-	uint32_t task; /* or JOB_ID_WHOLE */
 	uint32_t component; /* or JOB_ID_WHOLE */
+	const char
+		*tasks; /* a task list within the parsed text; NULL for all */
 } job_id_t;
 
-/* "12", "12_3", "12+1", or "12_[4-9]" as squeue shows it, for all of 12. */
+/* "12", "12_3", "12_[4-9]" or "12+1". A list that squeue has cut means all. */
 bool job_id_parse(const char *text, job_id_t *id);
 
+/* A task list is the controller's "1-9:2,12%4", or slurmdbd's mask "0x1E". */
 typedef struct {
 	int64_t count;
 	uint32_t lowest;
-	bool has_wanted;
 } task_list_t;
 
-/* The controller's "1-9:2,12%4", or the bit mask "0x1E" of slurmdbd. */
-task_list_t task_list_read(const char *text, uint32_t wanted);
+task_list_t task_list_read(const char *text);
+
+/*
+ * The tasks that are also in `wanted`, or all for NULL, as plain ranges:
+ * "1,3-5". NULL if there are none. Free it.
+ */
+char *task_list_select(const char *text, const char *wanted);
 
 #endif

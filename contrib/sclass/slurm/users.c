@@ -33,7 +33,7 @@ const char *user_name(uint32_t uid)
 	return (*link)->name;
 }
 
-uint32_t user_id(const char *list)
+static uint32_t first_uid(const char *list)
 {
 	char *name = must(strndup(list, strcspn(list, ",")));
 	const struct passwd *entry = getpwnam(name);
@@ -44,4 +44,24 @@ uint32_t user_id(const char *list)
 		command_exit(STATUS_NOT_FOUND, "no user '%s'", name);
 	free(name);
 	return entry ? entry->pw_uid : (uint32_t) number;
+}
+
+void user_set_add(user_set_t *set, uint32_t uid)
+{
+	set->uids = must(reallocarray(set->uids, set->count + 1, sizeof(uid)));
+	set->uids[set->count++] = uid;
+}
+
+void user_set_add_list(user_set_t *set, const char *list)
+{
+	for (const char *at = list; at; at = text_list_next(at))
+		user_set_add(set, first_uid(at));
+}
+
+bool user_set_has(const user_set_t *set, uint32_t uid)
+{
+	for (int i = 0; i < set->count; i++)
+		if (set->uids[i] == uid)
+			return true;
+	return !set->count;
 }
