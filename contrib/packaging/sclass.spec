@@ -28,7 +28,6 @@ export LDFLAGS="%{?build_ldflags} -Wl,-z,lazy"
 
 %install
 %make_install
-find %{buildroot} -name '*.la' -delete
 
 %files
 %license COPYING

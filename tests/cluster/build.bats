@@ -66,6 +66,12 @@ hardening() {
 	done
 }
 
+@test "make install installs the five libraries, and no .la file" {
+	assert_equal "$(find "$TREE" -name '*.la')" ''
+	assert_equal "$(find "$plugins" -mindepth 1 -printf '%f\n' | sort | xargs)" \
+		'job_submit_sclass.so libsclass_controller.so preempt_sclass.so select_cons_tres_sclass.so spank_sclass.so'
+}
+
 @test "make uninstall removes all that make install made" {
 	cp -a "$TREE" copy
 	make -s -C "$BUILD_DIR" uninstall DESTDIR="$PWD/copy"
