@@ -26,6 +26,7 @@ EXTRA_DIST =
 CLEANFILES =
 
 include plugin/policy/Makemodule.am
+include plugin/sched/Makemodule.am
 include plugin/config/Makemodule.am
 include plugin/topology/Makemodule.am
 include plugin/controller/Makemodule.am

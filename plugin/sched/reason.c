@@ -1,0 +1,129 @@
+/* Saying of each pending job why it has not started. */
+#include "plugin/sched/reason.h"
+#include "plugin/sched/budget.h"
+#include "plugin/sched/claim.h"
+#include "plugin/sched/eligibility.h"
+#include "plugin/sched/job.h"
+#include "plugin/sched/quota.h"
+#include "plugin/sched/turn.h"
+
+/* Storing them takes the host's time, outside the budget. */
+#define MAX_ACTIONS 2000
+
+/* Each line gets so many in any case, and between two looks at the clock. */
+#define BATCH 32
+
+static sclass_verdict_t reason_to_wait(sched_t *sched, const record_t *record)
+{
+	nodeset_t *nodes;
+	sclass_verdict_t reason = turn_nodes(sched, record, &nodes);
+
+	free(nodes);
+	if (reason.why)
+		return reason;
+	return (sclass_verdict_t){ .why = quota_is_lacking(sched, record) ?
+						  SCLASS_WHY_QUOTA :
+						  SCLASS_WHY_RESOURCES };
+}
+
+static sclass_verdict_t reason_in(sched_t *sched, const record_t *record)
+{
+	sclass_verdict_t reason = { .why = record_eligibility(sched, record) };
+	fit_t *fit = record_fit(record);
+	const record_t *first;
+
+	if (reason.why == SCLASS_WHY_SET_ASIDE)
+		reason.until = record->eq_class->fit->set_aside_until;
+	if (reason.why != SCLASS_WHY_RESOURCES)
+		return reason;
+	if (!fit)
+		return (sclass_verdict_t){ 0 };
+	if (record->line->class == SCLASS_HIGH) {
+		first = turn_first_ahead(sched, record);
+		return first ? (sclass_verdict_t){ SCLASS_WHY_TURN,
+						   first->job->id, 0 } :
+			       reason_to_wait(sched, record);
+	}
+	if (record->job->claim)
+		return reason_to_wait(sched, record);
+	if (fit->explained_in != sched->generation.revision) {
+		fit->reason = reason_to_wait(sched, record);
+		fit->explained_in = sched->generation.revision;
+	}
+	return fit->reason;
+}
+
+/* Of several queues, the one where it is nearest to a start. */
+static sclass_verdict_t reason_of(sched_t *sched, const job_t *job)
+{
+	sclass_verdict_t best = { 0 };
+
+	if (job->claim && job->claim->has_victims)
+		return claim_reason(sched, job->claim);
+	for (int i = 0; i < job->record_count; i++) {
+		sclass_verdict_t reason = reason_in(sched, &job->records[i]);
+
+		if (!i || reason.why < best.why)
+			best = reason;
+	}
+	/* That reason would bring a claim back after a restart. */
+	if (!best.why && job->reason.why == SCLASS_WHY_VICTIMS)
+		best.why = SCLASS_WHY_RESOURCES;
+	return best;
+}
+
+void reason_publish(sched_t *sched, job_t *job)
+{
+	sclass_verdict_t reason = reason_of(sched, job);
+
+	if (!reason.why ||
+	    (reason.why == job->reason.why && reason.job == job->reason.job &&
+	     reason.until == job->reason.until))
+		return;
+	job->reason = reason;
+	emit(sched, (sclass_action_t){ .kind = SCLASS_STORE_REASON,
+				       .job.job_id = job->id,
+				       .reason = reason });
+}
+
+static void publish_unless_held(sched_t *sched, job_t *job)
+{
+	/* The audit has seen to those. */
+	if (!job->claim)
+		reason_publish(sched, job);
+}
+
+static void publish_line(sched_t *sched, line_t *line)
+{
+	const record_t *head = turn_head(sched, line);
+
+	if (head)
+		publish_unless_held(sched, head->job);
+	for (int done = 0; done < line->records.count; done++) {
+		if (done && done % BATCH == 0 &&
+		    (sched->actions.count > MAX_ACTIONS ||
+		     budget_is_spent(sched))) {
+			budget_note_backlog(sched, SCLASS_BACKLOG_CHANGES);
+			return;
+		}
+		line->next_to_explain =
+			(line->next_to_explain + 1) % line->records.count;
+		publish_unless_held(
+			sched, line->records.items[line->next_to_explain]->job);
+	}
+}
+
+void reasons_publish(sched_t *sched)
+{
+	for (sclass_class_t class = SCLASS_HIGH; class; class --)
+		FOR_EACH(line_t, lines, sched->lines)
+	publish_line(sched, &lines[class]);
+}
+
+sclass_verdict_t sclass_sched_reason(const sclass_sched_t *sched,
+				     uint32_t job_id)
+{
+	const job_t *job = job_by_id(sched, job_id);
+
+	return job_is_pending(job) ? job->reason : (sclass_verdict_t){ 0 };
+}
