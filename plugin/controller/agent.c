@@ -1,17 +1,25 @@
-/* The thread that runs the reviews: each second, and soon after a change. */
+/* The thread that runs the cycles: each second, and soon after a change. */
 #include <pthread.h>
 #include <signal.h>
 #include <string.h>
 
 #include "plugin/controller/agent.h"
 #include "plugin/controller/clock.h"
-#include "plugin/controller/preemption/review.h"
+#include "plugin/controller/gate/sort.h"
+#include "plugin/controller/scheduler.h"
 #include "plugin/controller/settings.h"
 #include "plugin/controller/setup.h"
 #include "plugin/controller/records/queues.h"
 
-/* A review is followed by a pause this many times as long, up to a second. */
-#define PAUSE_FACTOR 20
+/* A cycle is followed by a pause this many times as long, by what it has left.
+ */
+static const int pause_factors[] = {
+	[SCLASS_BACKLOG_NONE] = 20,
+	[SCLASS_BACKLOG_CHANGES] = 4,
+	[SCLASS_BACKLOG_NEW_JOBS] = 1,
+};
+
+#define LONGEST_PAUSE (250 * MILLISECOND)
 
 static const slurmctld_lock_t locks = {
 	.conf = READ_LOCK,
@@ -26,7 +34,7 @@ static bool is_started;
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t changed;
-static bool is_woken, must_reload, must_stop;
+static bool is_woken, must_reload, must_stop, must_schedule;
 
 static void raise_flag(bool *flag)
 {
@@ -51,6 +59,11 @@ static bool lower_flag(bool *flag)
 void agent_wake(void)
 {
 	raise_flag(&is_woken);
+}
+
+void agent_request_pass(void)
+{
+	raise_flag(&must_schedule);
 }
 
 void agent_reload(void)
@@ -79,30 +92,34 @@ static void lock_with_settings(void)
 		lock_slurmctld(locks);
 	}
 	if (config) {
-		review_forget();
+		scheduler_forget();
 		queues_set_config(config);
 		queues_rebuild();
 	}
 }
 
-/* Returns for how long it has held the locks. */
+/* Returns for how long to pause. */
 static int64_t work(void)
 {
-	bool has_work = false;
-	int64_t start;
+	sclass_backlog_t backlog = SCLASS_BACKLOG_NONE;
+	int64_t start, held;
 
 	if (!is_in_charge())
-		return 0;
+		return 50 * MILLISECOND;
 	lock_with_settings();
 	start = clock_steady();
 	lower_flag(&is_woken);
 	if (is_in_charge() && setup_is_complete() &&
 	    !slurmctld_config.scheduling_disabled)
-		has_work = review_run();
+		backlog = scheduler_run_cycle();
+	sort_note_end();
 	unlock_slurmctld(locks);
-	if (has_work)
+	held = clock_steady() - start;
+	if (lower_flag(&must_schedule))
 		schedule(false);
-	return clock_steady() - start;
+	if (backlog)
+		agent_wake();
+	return MIN(pause_factors[backlog] * held, LONGEST_PAUSE);
 }
 
 /* False if the thread is to end. */
@@ -132,12 +149,8 @@ static bool rest(int64_t at_least)
 
 static void *run(void *unused)
 {
-	int64_t pause;
-
-	do {
-		pause = PAUSE_FACTOR * work();
-		pause = pause ? MIN(pause, SECOND) : 50 * MILLISECOND;
-	} while (rest(pause));
+	while (rest(work()))
+		;
 	return unused;
 }
 

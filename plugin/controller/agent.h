@@ -1,4 +1,4 @@
-/* The thread that runs the reviews: each second, and soon after a change. */
+/* The thread that runs the cycles: each second, and soon after a change. */
 #ifndef CONTROLLER_AGENT_H
 #define CONTROLLER_AGENT_H
 
@@ -11,7 +11,10 @@ void agent_stop(void);
 /* These may be called with any locks. */
 void agent_wake(void);
 
-/* Has sclass.conf read again before the next review. */
+/* Has Slurm's scheduler make a pass, once the cycle in hand is over. */
+void agent_request_pass(void);
+
+/* Has sclass.conf read again before the next cycle. */
 void agent_reload(void);
 
 #endif

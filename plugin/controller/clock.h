@@ -17,6 +17,18 @@ static inline int64_t clock_read(clockid_t clock)
 	return now.tv_sec * SECOND + now.tv_nsec / 1000;
 }
 
+/* For the scheduler's events. */
+static inline int64_t clock_now(void)
+{
+	return clock_read(CLOCK_REALTIME);
+}
+
+/* O2: never the same twice, and never back, whatever the clock does. */
+int64_t clock_stamp(void);
+
+/* A stamp that was stored, and that later ones must follow. */
+void clock_note_stamp(int64_t stamp);
+
 /* For durations and budgets. */
 static inline int64_t clock_steady(void)
 {

@@ -1,22 +1,21 @@
 /* The library's life cycle, and the way from each hook to its module. */
 #include "plugin/controller/controller.h"
+#include "plugin/controller/actions/actions.h"
 #include "plugin/controller/agent.h"
-#include "plugin/controller/order/arrivals.h"
-#include "plugin/controller/order/census.h"
-#include "plugin/controller/preemption/claims.h"
-#include "plugin/controller/preemption/eviction.h"
-#include "plugin/controller/preemption/forecast.h"
-#include "plugin/controller/order/gate.h"
+#include "plugin/controller/answers/dry_run.h"
+#include "plugin/controller/events/arrivals.h"
+#include "plugin/controller/events/nodes.h"
+#include "plugin/controller/events/running.h"
+#include "plugin/controller/gate/forecast.h"
+#include "plugin/controller/gate/gate.h"
+#include "plugin/controller/gate/sort.h"
+#include "plugin/controller/gate/timetable.h"
 #include "plugin/controller/records/jobs.h"
-#include "plugin/controller/preemption/review.h"
+#include "plugin/controller/records/queues.h"
+#include "plugin/controller/scheduler.h"
 #include "plugin/controller/settings.h"
 #include "plugin/controller/setup.h"
-#include "plugin/controller/order/sort.h"
-#include "plugin/controller/preemption/spare.h"
-#include "plugin/controller/order/standing.h"
 #include "plugin/controller/submit/submit.h"
-#include "plugin/controller/order/timetable.h"
-#include "plugin/controller/preemption/trial.h"
 #include "plugin/controller/victim/victim.h"
 
 static int attach(void)
@@ -43,8 +42,10 @@ static int start(allocator_t cons_tres)
 
 static void queues_changed(void)
 {
-	census_reset();
 	queues_rebuild();
+	nodes_note_queues_changed();
+	timetable_forget();
+	sort_note_end();
 	agent_wake();
 }
 
@@ -52,7 +53,9 @@ static void state_loaded(void)
 {
 	static bool is_first = true;
 
-	review_forget();
+	scheduler_forget();
+	timetable_forget();
+	nodes_note_state_loaded();
 	setup_check();
 	/* At start-up the settings have just been read. */
 	if (!is_first || !slurmctld_primary)
@@ -62,24 +65,30 @@ static void state_loaded(void)
 
 static int job_test(job_test_t *test)
 {
+	job_record_t *job = test->job;
+	sclass_sched_t *sched = scheduler_get();
+	uint32_t leader_id;
 	int rc;
 
-	if (!setup_is_complete() || !test->job->details)
+	if (!setup_is_complete() || !job->details)
 		return allocator_test(test);
-	if (trial_is_running())
-		return trial_test(test);
-	/* Slurm would offer the jobs that borrow a reservation, against P1. */
-	test->candidates = NULL;
-	if (!line_ticket(job_leader(test->job)->job_id) &&
-	    queue_find(test->job->part_ptr)) {
-		arrivals_note(test->job->job_id);
+	if (dry_run_is_running())
+		return dry_run_test(test);
+	sort_note_end();
+	leader_id = job_leader(job)->job_id;
+	if (queue_find(job->part_ptr) &&
+	    !(sched && sclass_sched_version(sched, leader_id))) {
+		arrivals_note(job->job_id);
 		agent_wake();
 	}
+	/* Those have borrowed its reservation. A class has sclass stop them. */
+	if (test->candidates && queue_job_class(queue_find(job->part_ptr), job))
+		test->candidates = NULL;
 	if (test->mode == SELECT_MODE_TEST_ONLY)
 		return allocator_test(test);
-	arrivals_set_tested(job_leader(test->job)->job_id);
+	arrivals_set_tested(leader_id);
 	if (test->mode == SELECT_MODE_WILL_RUN &&
-	    !(test->job->bit_flags & BACKFILL_TEST))
+	    !(job->bit_flags & BACKFILL_TEST))
 		rc = forecast_test(test);
 	else
 		rc = gate_test(test);
@@ -87,44 +96,59 @@ static int job_test(job_test_t *test)
 	return rc;
 }
 
-static bool has_pending_component(job_record_t *leader)
+static bool may_begin(void)
 {
-	FOR_EACH_COMPONENT (job, leader)
-		if (IS_JOB_PENDING(job))
-			return true;
-	return false;
+	if (dry_run_is_running())
+		error("sclass: a dry run has gone too far, and is stopped; please report this");
+	return !dry_run_is_running();
+}
+
+static void note_usage_changed(sclass_sched_t *sched)
+{
+	sort_note_end();
+	actions_carry_out(sched);
+	if (sclass_sched_has_work(sched))
+		agent_wake();
 }
 
 static void job_started(job_record_t *job)
 {
-	job_record_t *leader = job_leader(job);
+	sclass_sched_t *sched = scheduler_get();
 
 	/* Slurm also goes through the running jobs as it loads its state. */
-	if (!review_knows_claims())
+	if (!sched || !job_is_active(job))
 		return;
-	quota_count(job, 1);
-	spare_forget(job->node_bitmap);
 	timetable_job_started(job);
-	job_set_verdict(job, &(sclass_verdict_t){ 0 });
-	line_leave(leader->job_id);
-	if (!has_pending_component(leader))
-		claims_drop(leader->job_id);
+	job_set_reason(job, &(sclass_verdict_t){ 0 });
+	running_tell(sched, job_leader(job));
 	if (job->array_job_id)
 		arrivals_note(job->array_job_id);
-	if (!line_is_empty())
-		agent_wake();
+	note_usage_changed(sched);
 }
 
 static void job_ending(job_record_t *job)
 {
+	bool is_victim = job->preempt_time;
+	sclass_sched_t *sched;
+
 	if (!setup_is_complete())
 		return;
-	quota_count(job, -1);
-	arrivals_job_ending(job);
 	victim_note_end(job);
-	standing_end_epoch();
-	if (!line_is_empty())
-		agent_wake();
+	timetable_forget();
+	if (!(sched = scheduler_get()))
+		return;
+	running_tell_end(sched, job, is_victim);
+	if (is_victim) {
+		nodes_note_victim_end(job);
+		arrivals_note_victim(job_leader(job)->job_id);
+	}
+	note_usage_changed(sched);
+}
+
+static void job_resized(void)
+{
+	scheduler_request_scan();
+	agent_wake();
 }
 
 static bool goes_before(const job_queue_rec_t *a, const job_queue_rec_t *b)
@@ -134,8 +158,8 @@ static bool goes_before(const job_queue_rec_t *a, const job_queue_rec_t *b)
 
 static uint16_t preempt_mode(const job_record_t *job)
 {
-	/* Whatever leaves in a trial does, be its setting what it may. */
-	return trial_is_running() ? PREEMPT_MODE_CANCEL : victim_mode(job);
+	return dry_run_is_running() ? dry_run_preempt_mode(job) :
+				      victim_mode(job);
 }
 
 static int check_update(job_desc_msg_t *desc, job_record_t *job, uid_t uid,
@@ -144,7 +168,8 @@ static int check_update(job_desc_msg_t *desc, job_record_t *job, uid_t uid,
 	int rc = submit_check_update(desc, job, uid, message);
 
 	if (rc == SLURM_SUCCESS && setup_is_complete()) {
-		arrivals_note_update(job);
+		sort_note_end();
+		arrivals_note_update(scheduler_get(), job);
 		agent_wake();
 	}
 	return rc;
@@ -156,9 +181,10 @@ const controller_t sclass_controller = {
 	.start = start,
 	.stop = agent_stop,
 	.job_test = job_test,
+	.may_begin = may_begin,
 	.job_started = job_started,
 	.job_ending = job_ending,
-	.job_resized = census_reset,
+	.job_resized = job_resized,
 	.state_loaded = state_loaded,
 	.queues_changed = queues_changed,
 	.goes_before = goes_before,

@@ -19,6 +19,7 @@ typedef struct {
 	int (*start)(allocator_t cons_tres); /* these two with no lock */
 	void (*stop)(void);
 	int (*job_test)(job_test_t *test);
+	bool (*may_begin)(void);
 	void (*job_started)(job_record_t *job);
 	void (*job_ending)(job_record_t *job);
 	void (*job_resized)(void);

@@ -25,6 +25,7 @@ const uint32_t plugin_version = SLURM_VERSION_NUMBER;
 
 #define WRAPPED(X)                                                             \
 	X(int, job_test, (JOB_TEST_PARAMETERS), )                              \
+	X(int, job_begin, (job_record_t *), )                                  \
 	X(int, select_nodeinfo_set, (job_record_t *), )                        \
 	X(int, job_fini, (job_record_t *), )                                   \
 	X(int, job_resized, (job_record_t *, node_record_t *), )               \
@@ -81,6 +82,13 @@ int select_p_job_test(JOB_TEST_PARAMETERS)
 
 	return controller ? controller->job_test(&test) :
 			    test_by_cons_tres(&test);
+}
+
+int select_p_job_begin(job_record_t *job)
+{
+	return controller && !controller->may_begin() ?
+		       SLURM_ERROR :
+		       cons_tres.job_begin(job);
 }
 
 int select_p_select_nodeinfo_set(job_record_t *job)

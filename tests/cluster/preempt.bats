@@ -78,10 +78,10 @@ setup_file() {
 	assert_preempts "$(job high 8 --reservation="$BASE")" "$victim"
 }
 
-@test "P1: a reservation does not let a low job preempt a high one that borrows its nodes" {
+@test "P1: a reservation's owner gets its nodes back from a borrower of any class" {
 	reserve "$NODE1" MaxStartDelay=10
-	running high 8 --signal=R:USR1@10
-	assert_waits_harmlessly "$(job low 8 --reservation="$BASE")"
+	borrower=$(running high 8 --signal=R:USR1@1)
+	assert_preempts "$(job low 8 --reservation="$BASE")" "$borrower"
 }
 
 @test "P1: a job is not preempted within its PreemptExemptTime" {

@@ -1,4 +1,5 @@
 /* What differs between slurmctld's releases. */
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -6,9 +7,7 @@
 
 #if SLURM_SINCE(24, 5)
 #include "src/slurmctld/proc_req.h"
-#include "src/stepmgr/gres_stepmgr.h"
 #else
-#include "src/slurmctld/gres_ctld.h"
 #include "src/slurmctld/srun_comm.h"
 #endif
 
@@ -72,48 +71,82 @@ bool compat_scheduler_skips_sort(void)
 	       !xstrcmp(slurm_conf.priority_type, "priority/basic");
 }
 
-bool compat_filter_by_reservations(job_record_t *job, bitstr_t *nodes)
+bool compat_gres_is_explicit(const gres_state_t *gres)
 {
-	time_t when = time(NULL);
-	bitstr_t *allowed = NULL;
-	bool overlap = false;
-#if SLURM_SINCE(23, 11)
-	resv_exc_t reserved = { 0 };
+#if SLURM_SINCE(23, 2)
+	return gres->config_flags & GRES_CONF_EXPLICIT;
 #else
-	bitstr_t *reserved = NULL;
+	(void) gres;
+	return false;
 #endif
-	int rc = job_test_resv(job, &when, false, &allowed, &reserved, &overlap,
-			       false);
-
-	if (rc == SLURM_SUCCESS && allowed)
-		bit_and(nodes, allowed);
-	FREE_NULL_BITMAP(allowed);
-#if SLURM_SINCE(23, 11)
-	reservation_delete_resv_exc_parts(&reserved);
-#else
-	FREE_NULL_BITMAP(reserved);
-#endif
-	return rc == SLURM_SUCCESS;
 }
 
-int compat_select_nodes(job_record_t *job, bool test_only)
+bool compat_cores_are_consumed(void)
+{
+#if SLURM_SINCE(25, 11)
+	return slurm_conf.select_type_param & (SELECT_CORE | SELECT_SOCKET);
+#else
+	return slurm_conf.select_type_param & (CR_CORE | CR_SOCKET);
+#endif
+}
+
+time_t compat_requeue_delay(void)
+{
+	static const char own_key[] = "requeue_delay=", key[] = "cred_expire=";
+	const char *setting = xstrcasestr(slurm_conf.sched_params, own_key);
+
+	if (SLURM_SINCE(25, 11) && setting)
+		return strtol(setting + strlen(own_key), NULL, 10);
+	setting = xstrstr(slurm_conf.authinfo, key);
+	return setting ? strtol(setting + strlen(key), NULL, 10) : 120;
+}
+
+bitstr_t *compat_rebooting_nodes(void)
+{
+	bitstr_t *nodes = bit_copy(rs_node_bitmap);
+
+#if SLURM_SINCE(24, 11)
+	bit_or(nodes, asap_node_bitmap);
+#endif
+	return nodes;
+}
+
+int compat_select_nodes(job_record_t *job)
 {
 #if SLURM_SINCE(24, 11)
 	job_node_select_t request = { .job_ptr = job };
 
-	return select_nodes(&request, test_only, false, SLURMDB_JOB_FLAG_SCHED);
+	return select_nodes(&request, false, false, SLURMDB_JOB_FLAG_SCHED);
 #else
-	return select_nodes(job, test_only, NULL, NULL, false,
+	return select_nodes(job, false, NULL, NULL, false,
 			    SLURMDB_JOB_FLAG_SCHED);
 #endif
 }
 
 void compat_launch(job_record_t *job)
 {
-	if (!job->batch_flag)
-		srun_allocate(job);
-	else if (!IS_JOB_CONFIGURING(job))
-		launch_job(job);
+	if (job->batch_flag) {
+		if (!IS_JOB_CONFIGURING(job))
+			launch_job(job);
+		return;
+	}
+	srun_allocate(job);
+#if SLURM_SINCE(26, 5)
+	if (job->het_job_id)
+		launch_het_job_leader(job);
+#endif
+}
+
+void compat_abandon_start(job_record_t *leader)
+{
+#if SLURM_SINCE(25, 11)
+	(void) job_requeue_internal(0, leader, false, 0);
+#else
+	(void) job_requeue(0, leader->job_id, NULL, false, 0);
+#endif
+	/* It cannot be requeued, and nothing of it has run yet. */
+	if (IS_JOB_RUNNING(leader))
+		(void) het_job_signal(leader, SIGKILL, 0, 0, false);
 }
 
 void compat_split_task(job_record_t *job)
@@ -144,15 +177,5 @@ void compat_allow_removals(job_record_t *job)
 	job->bit_flags &= ~NEED_MORE_FEATURES;
 #else
 	(void) job;
-#endif
-}
-
-void compat_count_gres(job_record_t *job, uint32_t node_count, uint64_t *tres)
-{
-#if SLURM_SINCE(24, 5)
-	gres_stepmgr_set_job_tres_cnt(job->gres_list_req, node_count, tres,
-				      true);
-#else
-	gres_ctld_set_job_tres_cnt(job->gres_list_req, node_count, tres, true);
 #endif
 }

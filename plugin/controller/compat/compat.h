@@ -26,6 +26,7 @@
 #include "src/slurmctld/state_save.h"
 
 #if SLURM_SINCE(23, 2)
+#include "src/common/job_features.h"
 #include "src/interfaces/accounting_storage.h"
 #include "src/interfaces/burst_buffer.h"
 #include "src/interfaces/gres.h"
@@ -39,6 +40,10 @@
 #include "src/common/slurm_mcs.h"
 #include "src/slurmctld/burst_buffer.h"
 #include "src/slurmctld/preempt.h"
+#endif
+
+#if SLURM_SINCE(24, 5)
+#include "src/interfaces/topology.h"
 #endif
 
 #if !SLURM_SINCE(23, 2)
@@ -58,6 +63,12 @@ typedef bitstr_t reserved_t;
 typedef struct will_run_data will_run_data_t;
 #endif
 
+#define COMPAT_HAS_ASAP_NODES SLURM_SINCE(24, 11)
+
+/* For the top of a function. Only a Slurm built with assertions has the check.
+ */
+#define ASSERT_LOCK(lock, level) xassert(verify_lock(lock, level))
+
 /* The first node of the set from index `from` on, or -1. */
 int compat_next_node(bitstr_t *nodes, int from);
 
@@ -76,14 +87,26 @@ bool compat_wants_whole_nodes(const job_record_t *job);
 /* Whether the main scheduler takes jobs by id, without asking for an order. */
 bool compat_scheduler_skips_sort(void);
 
-/* Leaves in `nodes` those that reservations let the job use now, if any. */
-bool compat_filter_by_reservations(job_record_t *job, bitstr_t *nodes);
+/* Whether a job that asks for whole nodes does not get this GRES by that. */
+bool compat_gres_is_explicit(const gres_state_t *gres);
 
-/* select_nodes(). Only if `test_only` is false does the job start. */
-int compat_select_nodes(job_record_t *job, bool test_only);
+/* Whether a job gets whole cores, however few threads it asks for. */
+bool compat_cores_are_consumed(void);
+
+/* The seconds for which Slurm delays a job that it requeues. */
+time_t compat_requeue_delay(void);
+
+/* The nodes that Slurm keeps free for a reboot. Free them. */
+bitstr_t *compat_rebooting_nodes(void);
+
+/* select_nodes(), as the main scheduler calls it. */
+int compat_select_nodes(job_record_t *job);
 
 /* Tells srun, or the first node of a batch job, that the job has started. */
 void compat_launch(job_record_t *job);
+
+/* Undoes the start of a job whose further components have failed to start. */
+void compat_abandon_start(job_record_t *leader);
 
 /* Makes an array's record that of its next task, which may get a new id. */
 void compat_split_task(job_record_t *job);
@@ -93,8 +116,5 @@ bool compat_is_exempt(job_record_t *job);
 
 /* Lets cons_tres take jobs away while it tests this one. */
 void compat_allow_removals(job_record_t *job);
-
-/* Fills in the GRES of `tres` for that many nodes. Needs the TRES lock. */
-void compat_count_gres(job_record_t *job, uint32_t node_count, uint64_t *tres);
 
 #endif

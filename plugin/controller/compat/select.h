@@ -44,7 +44,6 @@
 
 /* Calls that go to cons_tres unchanged: X(type, name, parameters, arguments) */
 #define SELECT_FORWARDED(X) \
-	X(int, job_begin, (job_record_t *a), (a)) \
 	X(int, job_ready, (job_record_t *a), (a)) \
 	X(int, job_suspend, (job_record_t *a, bool b), (a, b)) \
 	X(int, job_resume, (job_record_t *a, bool b), (a, b)) \

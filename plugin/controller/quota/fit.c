@@ -7,7 +7,7 @@
 typedef struct {
 	job_test_t *test;
 	const sclass_quota_t *quota;
-	tally_t room;
+	sclass_tally_t room;
 	bitstr_t *offered;
 	uint64_t *hidden; /* by node index: GPUs that it must not get */
 } attempt_t;
@@ -34,7 +34,7 @@ static void keep_small_nodes(attempt_t *attempt, int limit)
 	int64_t room = MAX(attempt->room.by_limit[limit], 0);
 
 	FOR_EACH_NODE (index, attempt->offered)
-		if (node_gpu_count(node_record_table_ptr[index], type) *
+		if (node_implied_gpu_count(node_record_table_ptr[index], type) *
 			    attempt->test->min_nodes >
 		    room)
 			bit_clear(attempt->offered, index);
@@ -130,7 +130,8 @@ static bool narrow(attempt_t *attempt, int limit)
 	return true;
 }
 
-int quota_allocate(job_test_t *test, const queue_t *queue, const tally_t *room)
+int quota_allocate(job_test_t *test, const queue_t *queue,
+		   const sclass_tally_t *room)
 {
 	attempt_t attempt = { .test = test, .quota = queue->quota };
 	int rc, limit, tries;

@@ -9,6 +9,7 @@
  * placement_allocate(), with no more GPUs than `room`. A range of nodes, whole
  * nodes and GPUs of no named type leave it to cons_tres how many they are.
  */
-int quota_allocate(job_test_t *test, const queue_t *queue, const tally_t *room);
+int quota_allocate(job_test_t *test, const queue_t *queue,
+		   const sclass_tally_t *room);
 
 #endif

@@ -33,41 +33,16 @@ bool job_is_half_requeued(const job_record_t *job);
 /* Whether the record stands for all of an array's tasks that are not split. */
 bool job_is_array(const job_record_t *job);
 
-/* Whether its array's throttle stops it, once `others` more tasks run. */
-bool job_is_throttled(const job_record_t *job, int others);
-
 /* The name, or NULL. A magnetic one is only tried on, and is not its own. */
 const char *job_reservation(const job_record_t *job);
 
-/* Hashes what O2 calls a job's queue, size, nodes and constraints. */
-uint64_t job_hash_request(job_record_t *leader);
+/* The first component that holds resources, or NULL. */
+job_record_t *job_first_active(job_record_t *leader);
 
-/* These two hash the rest of what decides whether and where it could start. */
-uint64_t job_hash_circumstances(job_record_t *leader);
-uint64_t job_hash_time_limit(job_record_t *leader);
-
-uint64_t hash_number(uint64_t hash, uint64_t number);
-uint64_t hash_text(uint64_t hash, const char *text);
+/* Whether it is pending, and not a later component. False for NULL. */
+bool job_is_pending_leader(const job_record_t *job);
 
 void job_set_facts(job_record_t *job, const sclass_facts_t *facts);
-void job_set_verdict(job_record_t *job, const sclass_verdict_t *verdict);
-
-/* Slurm's tests write into the job that they test. This undoes them. */
-typedef struct {
-	job_record_t *job;
-	job_record_t record;
-	job_details_t details;
-	time_t last_update;
-} job_visit_t;
-
-/* A visit that sets nothing up, to a job that Slurm is testing. */
-void job_preserve(job_visit_t *visit, job_record_t *job);
-
-/*
- * Sets a pending job up for tests in `part`, as the scheduler would. Returns
- * whether the partition's own rules admit it. End the visit in either case.
- */
-bool job_visit(job_visit_t *visit, job_record_t *job, part_record_t *part);
-void job_visit_end(job_visit_t *visit);
+void job_set_reason(job_record_t *job, const sclass_verdict_t *reason);
 
 #endif

@@ -3,10 +3,15 @@
 #include <string.h>
 
 #include "plugin/controller/records/queues.h"
+#include "sclass/memory.h"
 
 static sclass_config_t *settings;
 static queue_t *queues; /* by name */
 static int count;
+
+/* By index. */
+static SCLASS_ARRAY(char *) known_names;
+static const queue_t **by_index;
 
 void queues_set_config(sclass_config_t *config)
 {
@@ -29,6 +34,15 @@ static int by_name(const void *a, const void *b)
 	return strcmp(((const queue_t *) a)->name, ((const queue_t *) b)->name);
 }
 
+static int index_for(const char *name)
+{
+	for (int i = 0; i < known_names.count; i++)
+		if (!strcmp(known_names.items[i], name))
+			return i;
+	SCLASS_APPEND(known_names, xstrdup(name));
+	return known_names.count - 1;
+}
+
 static int add_queue(void *item, void *unused)
 {
 	const part_record_t *part = item;
@@ -38,6 +52,7 @@ static int add_queue(void *item, void *unused)
 	if (policy.default_class != SCLASS_NO_CLASS)
 		queues[count++] = (queue_t){
 			.name = xstrdup(part->name),
+			.index = index_for(part->name),
 			.policy = policy,
 			.quota = sclass_config_quota(settings, part->name),
 		};
@@ -49,23 +64,44 @@ void queues_rebuild(void)
 	for (; count; count--)
 		xfree(queues[count - 1].name);
 	xfree(queues);
-	if (!part_list)
-		return;
-	queues = xcalloc(list_count(part_list) + 1, sizeof(*queues));
-	list_for_each(part_list, add_queue, NULL);
-	qsort(queues, count, sizeof(*queues), by_name);
+	xfree(by_index);
+	if (part_list) {
+		queues = xcalloc(list_count(part_list) + 1, sizeof(*queues));
+		list_for_each(part_list, add_queue, NULL);
+		qsort(queues, count, sizeof(*queues), by_name);
+	}
+	by_index = xcalloc(known_names.count + 1, sizeof(queue_t *));
 	for (int i = 0; i < count; i++)
-		queues[i].index = i;
+		by_index[queues[i].index] = &queues[i];
+}
+
+void queues_renumber(void)
+{
+	for (; known_names.count; known_names.count--)
+		xfree(known_names.items[known_names.count - 1]);
+	queues_rebuild();
 }
 
 int queue_count(void)
 {
-	return count;
+	return known_names.count;
 }
 
 const queue_t *queue_at(int index)
 {
-	return &queues[index];
+	return index >= 0 && index < known_names.count ? by_index[index] : NULL;
+}
+
+const sclass_quota_t *queue_quota_at(int index)
+{
+	return sclass_config_quota(settings, known_names.items[index]);
+}
+
+int queue_index(const part_record_t *part)
+{
+	const queue_t *queue = queue_find(part);
+
+	return queue ? queue->index : -1;
 }
 
 static const queue_t *queue_named(const char *name, size_t length)
@@ -106,7 +142,7 @@ const queue_t *queue_next_in(const char **names)
 
 part_record_t *queue_part(const queue_t *queue)
 {
-	return find_part_record(queue->name);
+	return queue ? find_part_record(queue->name) : NULL;
 }
 
 static sclass_class_t class_by(const sclass_queue_t *policy,

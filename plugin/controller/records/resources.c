@@ -23,79 +23,55 @@ uint64_t gpu_mask(bitstr_t *bitmap)
 	return mask;
 }
 
-kinds_t kinds_basic(void)
+sclass_resource_t gres_resource(uint32_t gres, uint32_t type)
 {
-	kinds_t kinds = { .count = RESOURCE_GPUS + 1 };
-
-	kinds.of[RESOURCE_GPUS].gres = gpu_gres_id();
-	return kinds;
+	return (sclass_resource_t){ gres == gpu_gres_id() ? SCLASS_GPUS : gres,
+				    type };
 }
 
-int kinds_find(const kinds_t *kinds, uint32_t gres, uint32_t type)
+nodeset_t *nodeset_from_bitmap(bitstr_t *bitmap)
 {
-	for (int i = RESOURCE_GPUS; i < kinds->count; i++)
-		if (kinds->of[i].gres == gres && kinds->of[i].type == type)
-			return i;
-	return -1;
+	nodeset_t *nodes = nodeset_create(node_record_count);
+
+	if (bitmap)
+		FOR_EACH_NODE (index, bitmap)
+			if (index < nodes->size)
+				nodeset_put(nodes, index, true);
+	return nodes;
 }
 
-int kinds_add(kinds_t *kinds, uint32_t gres, uint32_t type)
+bitstr_t *bitmap_from_nodeset(const nodeset_t *nodes)
 {
-	int index = kinds_find(kinds, gres, type);
+	bitstr_t *bitmap = bit_alloc(node_record_count);
 
-	if (index >= 0 || kinds->count == SCLASS_MAX_RESOURCES)
-		return index;
-	kinds->of[kinds->count].gres = gres;
-	kinds->of[kinds->count].type = type;
-	return kinds->count++;
+	NODESET_FOR_EACH(index, nodes)
+	bit_set(bitmap, index);
+	return bitmap;
 }
 
-static uint32_t type_id(const char *type)
+void bitmap_keep(bitstr_t *bitmap, const nodeset_t *nodes)
 {
-	return type ? gres_build_id((char *) type) : 0;
+	FOR_EACH_NODE (index, bitmap)
+		if (index >= nodes->size || !nodeset_has(nodes, index))
+			bit_clear(bitmap, index);
 }
 
-int kinds_find_gpus(const kinds_t *kinds, const char *type)
+static void add_portion(portions_t *portions, int node,
+			sclass_resource_t resource, int64_t count,
+			uint64_t gpus)
 {
-	return kinds_find(kinds, gpu_gres_id(), type_id(type));
-}
-
-int kinds_add_gpus(kinds_t *kinds, const char *type)
-{
-	return kinds_add(kinds, gpu_gres_id(), type_id(type));
-}
-
-void amount_add_gres(sclass_amount_t *amount, const kinds_t *kinds,
-		     uint32_t gres, uint32_t type, int64_t count)
-{
-	for (int i = RESOURCE_GPUS; i < kinds->count; i++)
-		if (kinds->of[i].gres == gres &&
-		    (!kinds->of[i].type || kinds->of[i].type == type))
-			amount->of[i] += count;
-}
-
-void amount_add(sclass_amount_t *amount, const sclass_amount_t *other,
-		int64_t factor)
-{
-	for (int i = 0; i < SCLASS_MAX_RESOURCES; i++)
-		amount->of[i] += factor * other->of[i];
-}
-
-bool amount_covers(const sclass_amount_t *amount, const sclass_amount_t *other)
-{
-	for (int i = 0; i < SCLASS_MAX_RESOURCES; i++)
-		if (amount->of[i] < other->of[i])
-			return false;
-	return true;
+	if (count > 0 || resource.name == SCLASS_CPUS)
+		SCLASS_APPEND(*portions, (sclass_portion_t){ node, resource,
+							     count, gpus });
 }
 
 /* One walk over a GRES list, which may be NULL. */
 typedef struct {
-	const kinds_t *kinds;
+	portions_t *portions;
 	const node_record_t *node;
 	const char *type;
-	int nth;
-	sclass_holding_t sum;
+	int index, nth;
+	uint64_t gpus;
 	int64_t count;
 } walk_t;
 
@@ -111,12 +87,16 @@ static int find_gpus(void *item, void *unused)
 	return ((gres_state_t *) item)->plugin_id == gpu_gres_id();
 }
 
+static const gres_state_t *node_gpu_gres(const node_record_t *node)
+{
+	return node && node->gres_list ?
+		       list_find_first(node->gres_list, find_gpus, NULL) :
+		       NULL;
+}
+
 gres_node_state_t *node_gpu_state(const node_record_t *node)
 {
-	const gres_state_t *gres =
-		node && node->gres_list ?
-			list_find_first(node->gres_list, find_gpus, NULL) :
-			NULL;
+	const gres_state_t *gres = node_gpu_gres(node);
 
 	return gres ? gres->gres_data : NULL;
 }
@@ -129,25 +109,26 @@ static int add_capacity(void *item, void *arg)
 	int64_t untyped = (int64_t) state->gres_cnt_avail;
 
 	for (int i = 0; i < state->type_cnt; i++) {
-		amount_add_gres(&walk->sum.amount, walk->kinds, gres->plugin_id,
-				state->type_id[i],
-				(int64_t) state->type_cnt_avail[i]);
+		add_portion(walk->portions, walk->index,
+			    gres_resource(gres->plugin_id, state->type_id[i]),
+			    (int64_t) state->type_cnt_avail[i], 0);
 		untyped -= (int64_t) state->type_cnt_avail[i];
 	}
-	amount_add_gres(&walk->sum.amount, walk->kinds, gres->plugin_id, 0,
-			untyped);
+	add_portion(walk->portions, walk->index,
+		    gres_resource(gres->plugin_id, 0), untyped, 0);
 	return 0;
 }
 
-sclass_amount_t node_capacity(const node_record_t *node, const kinds_t *kinds)
+void node_add_portions(portions_t *portions, const node_record_t *node)
 {
-	walk_t walk = { .kinds = kinds };
+	walk_t walk = { .portions = portions, .index = (int) node->index };
 
-	walk.sum.amount.of[RESOURCE_CPUS] = node->cpus_efctv;
-	walk.sum.amount.of[RESOURCE_MEMORY] =
-		(int64_t) (node->real_memory - node->mem_spec_limit);
+	add_portion(portions, walk.index, (sclass_resource_t){ SCLASS_CPUS, 0 },
+		    node->cpus_efctv, 0);
+	add_portion(portions, walk.index,
+		    (sclass_resource_t){ SCLASS_MEMORY, 0 },
+		    (int64_t) (node->real_memory - node->mem_spec_limit), 0);
 	walk_gres(node->gres_list, add_capacity, &walk);
-	return walk.sum.amount;
 }
 
 int64_t node_gpu_count(const node_record_t *node, const char *type)
@@ -161,6 +142,15 @@ int64_t node_gpu_count(const node_record_t *node, const char *type)
 		if (!xstrcmp(state->type_name[i], type))
 			count += (int64_t) state->type_cnt_avail[i];
 	return count;
+}
+
+int64_t node_implied_gpu_count(const node_record_t *node, const char *type)
+{
+	const gres_state_t *gres = node_gpu_gres(node);
+
+	return gres && !compat_gres_is_explicit(gres) ?
+		       node_gpu_count(node, type) :
+		       0;
 }
 
 int node_free_gpu_count(const node_record_t *node)
@@ -224,32 +214,55 @@ static int64_t count_held(const gres_job_state_t *state, int nth)
 	return (int64_t) state->gres_cnt_node_alloc[nth];
 }
 
-static int add_holding(void *item, void *arg)
+static int add_held(void *item, void *arg)
 {
 	const gres_state_t *gres = item;
 	const gres_job_state_t *state = gres->gres_data;
 	walk_t *walk = arg;
+	uint64_t gpus =
+		find_gpus(item, NULL) ? devices_held(state, walk->nth) : 0;
 
-	amount_add_gres(&walk->sum.amount, walk->kinds, gres->plugin_id,
-			state->type_id, count_held(state, walk->nth));
-	if (gres->plugin_id == gpu_gres_id())
-		walk->sum.gpus |= devices_held(state, walk->nth);
+	walk->gpus |= gpus;
+	if (walk->portions)
+		add_portion(walk->portions, walk->index,
+			    gres_resource(gres->plugin_id, state->type_id),
+			    count_held(state, walk->nth), gpus);
 	return 0;
 }
 
-sclass_holding_t job_holding(const job_record_t *job, int nth,
-			     const kinds_t *kinds)
+void gres_add_portions(portions_t *portions, list_t *list, int node, int nth)
+{
+	walk_t walk = { .portions = portions, .index = node, .nth = nth };
+
+	walk_gres(list, add_held, &walk);
+}
+
+void job_add_portions(portions_t *portions, const job_record_t *job)
 {
 	const job_resources_t *held = job->job_resrcs;
-	walk_t walk = { .kinds = kinds, .nth = nth };
+	int nth = -1;
 
-	if (!IS_JOB_SUSPENDED(job))
-		walk.sum.amount.of[RESOURCE_CPUS] = held->cpus[nth];
-	if (held->memory_allocated && compat_memory_is_consumed())
-		walk.sum.amount.of[RESOURCE_MEMORY] =
-			(int64_t) held->memory_allocated[nth];
-	walk_gres(job->gres_list_alloc, add_holding, &walk);
-	return walk.sum;
+	FOR_EACH_NODE (index, held->node_bitmap) {
+		/* A job that has shrunk keeps an empty entry for the node. */
+		if (!held->cpus[++nth] || index >= node_record_count)
+			continue;
+		add_portion(portions, index,
+			    (sclass_resource_t){ SCLASS_CPUS, 0 },
+			    IS_JOB_SUSPENDED(job) ? 0 : held->cpus[nth], 0);
+		if (held->memory_allocated && compat_memory_is_consumed())
+			add_portion(portions, index,
+				    (sclass_resource_t){ SCLASS_MEMORY, 0 },
+				    (int64_t) held->memory_allocated[nth], 0);
+		gres_add_portions(portions, job->gres_list_alloc, index, nth);
+	}
+}
+
+uint64_t job_gpus(const job_record_t *job, int nth)
+{
+	walk_t walk = { .nth = nth };
+
+	walk_gres(job->gres_list_alloc, add_held, &walk);
+	return walk.gpus;
 }
 
 static int add_shares(void *item, void *arg)
@@ -260,7 +273,7 @@ static int add_shares(void *item, void *arg)
 
 	if (gres_id_shared(gres->config_flags)) {
 		walk->count += count_held(state, walk->nth);
-		walk->sum.gpus |= devices_held(state, walk->nth);
+		walk->gpus |= devices_held(state, walk->nth);
 	}
 	return 0;
 }
@@ -270,7 +283,7 @@ int64_t job_shares(const job_record_t *job, int nth, uint64_t *gpus)
 	walk_t walk = { .nth = nth };
 
 	walk_gres(job->gres_list_alloc, add_shares, &walk);
-	*gpus = walk.sum.gpus;
+	*gpus = walk.gpus;
 	return walk.count;
 }
 
@@ -336,7 +349,7 @@ int64_t job_picked_gpus(const job_record_t *job, const node_record_t *node,
 {
 	walk_t walk = { .node = node, .type = type };
 
-	if (compat_wants_whole_nodes(job))
+	if (compat_wants_whole_nodes(job) && node_implied_gpu_count(node, NULL))
 		return node_gpu_count(node, type);
 	walk_gres(job->gres_list_req, add_picked, &walk);
 	return walk.count;

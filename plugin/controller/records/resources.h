@@ -3,23 +3,9 @@
 #define CONTROLLER_RESOURCES_H
 
 #include "plugin/controller/compat/compat.h"
-#include "sclass/victims.h"
+#include "sclass/host.h"
 
-/* Every amount begins with these. GPUs of one type count in both places. */
-enum {
-	RESOURCE_CPUS,
-	RESOURCE_MEMORY,
-	RESOURCE_GPUS
-};
-
-/* What the entries of an amount mean. */
-typedef struct {
-	int count;
-	struct {
-		uint32_t gres;
-		uint32_t type; /* 0 for any */
-	} of[SCLASS_MAX_RESOURCES];
-} kinds_t;
+typedef SCLASS_ARRAY(sclass_portion_t) portions_t;
 
 /* Slurm's id for the GRES "gpu". */
 uint32_t gpu_gres_id(void);
@@ -27,30 +13,23 @@ uint32_t gpu_gres_id(void);
 /* The GPUs of a bitmap, which may be NULL. */
 uint64_t gpu_mask(bitstr_t *bitmap);
 
-/* CPUs, memory and GPUs. */
-kinds_t kinds_basic(void);
+/* A GRES by Slurm's ids, as the scheduler names it. */
+sclass_resource_t gres_resource(uint32_t gres, uint32_t type);
 
-/* The entry for a GRES, or -1. */
-int kinds_find(const kinds_t *kinds, uint32_t gres, uint32_t type);
+/* Both are for as many nodes as Slurm has now. Free the result. */
+nodeset_t *nodeset_from_bitmap(bitstr_t *bitmap);
+bitstr_t *bitmap_from_nodeset(const nodeset_t *nodes);
 
-/* The same, adding the entry while there is room. */
-int kinds_add(kinds_t *kinds, uint32_t gres, uint32_t type);
+void bitmap_keep(bitstr_t *bitmap, const nodeset_t *nodes);
 
-/* Both for GPUs of a type, or of all types if it is NULL. */
-int kinds_find_gpus(const kinds_t *kinds, const char *type);
-int kinds_add_gpus(kinds_t *kinds, const char *type);
+/* Appends what the node has. */
+void node_add_portions(portions_t *portions, const node_record_t *node);
 
-/* Adds `count` of a GRES to each entry that covers it. */
-void amount_add_gres(sclass_amount_t *amount, const kinds_t *kinds,
-		     uint32_t gres, uint32_t type, int64_t count);
+/* Appends what an active job holds, node by node. */
+void job_add_portions(portions_t *portions, const job_record_t *job);
 
-/* amount += factor * other */
-void amount_add(sclass_amount_t *amount, const sclass_amount_t *other,
-		int64_t factor);
-
-bool amount_covers(const sclass_amount_t *amount, const sclass_amount_t *other);
-
-sclass_amount_t node_capacity(const node_record_t *node, const kinds_t *kinds);
+/* Appends the GRES of a list in the form of a job's, as of its `nth` node. */
+void gres_add_portions(portions_t *portions, list_t *list, int node, int nth);
 
 /* NULL if it has no GPUs, or is NULL itself. */
 gres_node_state_t *node_gpu_state(const node_record_t *node);
@@ -61,6 +40,9 @@ int node_free_gpu_count(const node_record_t *node);
 /* The node's GPUs of a type, or of all types if it is NULL. */
 int64_t node_gpu_count(const node_record_t *node, const char *type);
 
+/* Those of them that a job gets by asking for the whole node. */
+int64_t node_implied_gpu_count(const node_record_t *node, const char *type);
+
 /* The shards or MPS that its GPUs are cut into, or NULL. */
 const gres_node_state_t *node_shared_gres(const node_record_t *node);
 
@@ -70,9 +52,8 @@ bool node_has_like_gpus(const node_record_t *node);
 /* Whether it is on, and has yet to say which of its GPUs is of which type. */
 bool node_owes_gpu_types(const node_record_t *node);
 
-/* What an active job holds on the `nth` of its nodes. */
-sclass_holding_t job_holding(const job_record_t *job, int nth,
-			     const kinds_t *kinds);
+/* The GPUs that an active job has on the `nth` of its nodes. */
+uint64_t job_gpus(const job_record_t *job, int nth);
 
 /* The shards or MPS that it has there, and of which GPUs. */
 int64_t job_shares(const job_record_t *job, int nth, uint64_t *gpus);

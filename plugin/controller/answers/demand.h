@@ -1,0 +1,16 @@
+/*
+ * A job's request as the victim search models it. The model may accept what
+ * cons_tres would refuse, and never the reverse.
+ */
+#ifndef CONTROLLER_DEMAND_H
+#define CONTROLLER_DEMAND_H
+
+#include "plugin/controller/records/resources.h"
+
+/* Adds the GRES that the job asks for. */
+void demand_add_kinds(sclass_kinds_t *kinds, const job_record_t *job);
+
+/* For a job that is being visited. `usable` and `required` are left NULL. */
+sclass_demand_t demand_of(const job_record_t *job, const sclass_kinds_t *kinds);
+
+#endif
