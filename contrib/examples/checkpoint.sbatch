@@ -45,7 +45,7 @@ train() {
 # Without a grace, this shell gets SIGTERM too. It must outlive the save.
 trap : TERM
 
-# Slurm sends the grace signal to job steps only, so the work runs under srun.
+# The signal that begins a grace goes to job steps, so the work runs under srun.
 # A requeued job keeps its id, and so finds its checkpoint.
 export -f save train
 srun bash -ec 'train "$@"' train "${1:-600}" "checkpoint-$SLURM_JOB_ID"

@@ -12,6 +12,10 @@ create_accounts() {
 	if [[ $mode == sclass ]]; then
 		sclass setup --apply --offline sandbox &>>"$SANDBOX/log/accounting.out" ||
 			fail_with_log accounting "failed at sclass setup"
+		# The grace of a QOS would override that of a partition.
+		if [[ -z $grace || ${partition_lines[*],,}${conf_lines[*],,} == *gracetime=* ]]; then
+			account modify qos "$CLASSES" set gracetime=0
+		fi
 	else
 		create_stock_classes
 	fi

@@ -131,11 +131,20 @@ PreemptMode=REQUEUE
 END
 	if [[ $mode == sclass ]]; then
 		print_lines SelectType=select/cons_tres_sclass PreemptType=preempt/sclass JobSubmitPlugins=sclass
+		[[ -z $grace ]] || print_signal_setting
 	else
 		print_lines SelectType=select/cons_tres PreemptType=preempt/qos
 	fi
 	[[ -z $short_intervals ]] || print_lines KillWait=2 \
 		SchedulerParameters=sched_interval=1,bf_interval=1,batch_sched_delay=0,sched_min_interval=0
+}
+
+print_signal_setting() {
+	if ((SANDBOX_SLURM_RELEASE < 2302)); then
+		echo SlurmctldParameters=preempt_send_user_signal
+	else
+		echo PreemptParameters=send_user_signal
+	fi
 }
 
 print_nodes() {

@@ -43,8 +43,9 @@ The cluster. Options repeat, and @DIR@ in a LINE stands for the folder:
                      The fake GPUs are @DIR@/dev/nvidia[0-63]
   --sclass LINE      for sclass.conf
   --etc DIR          files to copy beside slurm.conf
-  --no-grace         victims are stopped at once, where the sandbox gives them
-                     the standard grace and the signal of their --signal
+  --no-grace         victims are stopped at once. Otherwise they get their
+                     --signal, and each class the grace of `sclass setup`
+                     unless a LINE has a GraceTime
   --slurm-intervals  Slurm's default scheduler intervals and KillWait, where
                      the sandbox has one or two seconds
 END

@@ -110,16 +110,17 @@ has_run() {
 
 @test "setup --apply adds a missing QOS once, and keeps a class that is granted to few" {
 	echo 'Class=shared-cluster QOS=scavenger' >"$SANDBOX/etc/sclass.conf"
-	finds error:missing-qos error:qos-not-granted
-	assert_contains "$(as_user sclass setup)" 'sacctmgr -i add qos scavenger' 'qos+=scavenger'
+	finds error:missing-qos error:qos-not-granted advice:grace-signal
+	assert_contains "$(as_user sclass setup)" 'sacctmgr -i add qos scavenger' 'qos+=scavenger' send_user_signal
 	if ((EUID == 0)); then
 		run -1 as_user sclass setup --apply
 		assert_contains "$output" 'needs a Slurm administrator'
 	fi
-	finds error:missing-qos error:qos-not-granted
+	finds error:missing-qos error:qos-not-granted advice:grace-signal
 
 	sclass setup --apply
-	finds
+	finds advice:grace-signal
+	assert_equal "$(sacctmgr -nP show qos low,scavenger format=gracetime | xargs)" '00:00:00 00:01:00'
 	assert_contains "$(sacctmgr -nP show assoc user="$SANDBOX_USER" format=qos)" scavenger
 	sacctmgr -i add qos rare
 	sacctmgr -i modify user "$SANDBOX_USER" set qos+=rare
@@ -127,6 +128,18 @@ has_run() {
 	changes=$(sacctmgr -nP show transactions)
 	sclass setup --apply
 	assert_equal "$(sacctmgr -nP show transactions)" "$changes"
+}
+
+@test "P4: setup leaves a site's own grace in force, and keeps its other parameters" {
+	key=SlurmctldParameters other=idle_on_node_suspend
+	! slurm_at_least 23.02 || key=PreemptParameters other=reclaim_licenses
+	restart_with "$key=$other" 'PartitionName=own Nodes=gpu1 AllowQos=low GraceTime=9'
+	echo 'Class=shared-cluster QOS=graceless' >"$SANDBOX/etc/sclass.conf"
+	line=$(sclass setup --apply | grep "^$key=")
+	assert_contains "$line" "send_user_signal,$other"
+	assert_equal "$(sacctmgr -nP show qos graceless format=gracetime)" 00:00:00
+	restart_with "$line"
+	assert_contains "$(sclass setup)" 'slurm.conf needs no change'
 }
 
 @test "Q4: check names the line of a bad sclass.conf, and the listings go on with a warning" {

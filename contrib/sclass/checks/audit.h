@@ -51,6 +51,12 @@ void audit_classes(audit_t *audit);
 void audit_scheduler(audit_t *audit);
 void audit_queues(audit_t *audit);
 
+/* The GraceTime for a class's QOS that is yet to be made. */
+uint32_t audit_new_qos_grace(const audit_t *audit);
+
+/* Part of audit_queues(): whether victims get the signal of their choice. */
+void audit_grace_signal(audit_t *audit);
+
 /* The plugins' files on this host: only whether they are found, or all. */
 void audit_plugin_folder(audit_t *audit);
 void audit_plugins(audit_t *audit);

@@ -71,9 +71,14 @@ static fix_kind_t fix_kind_for(const char *names, const char *more_names)
 
 static void report_missing(audit_t *audit, const char *names)
 {
+	char *command = text_format("sacctmgr -i add qos %s", names);
+	uint32_t grace = audit_new_qos_grace(audit);
+
+	if (grace)
+		text_append(&command, " gracetime=%u", grace);
 	audit_error(audit, "missing-qos", "slurmdbd has no QOS %s.", names);
-	audit_fix(audit, fix_kind_for(names, ""), "sacctmgr -i add qos %s",
-		  names);
+	audit_fix(audit, fix_kind_for(names, ""), "%s", command);
+	free(command);
 }
 
 static void report_unused(audit_t *audit, const slurmdb_assoc_rec_t *root,

@@ -197,8 +197,7 @@ static void check_quota(audit_t *audit, const char *name,
 	}
 }
 
-/* Returns whether its jobs get a grace. */
-static bool check_class_qos(audit_t *audit, sclass_class_t class,
+static void check_class_qos(audit_t *audit, sclass_class_t class,
 			    const char *name)
 {
 	const slurmdb_qos_rec_t *qos = find_qos(audit, name);
@@ -207,14 +206,14 @@ static bool check_class_qos(audit_t *audit, sclass_class_t class,
 		/* audit_classes() reports the one that is assigned. */
 		if (!audit->accounting ||
 		    name == sclass_config_qos(audit->cluster->config, class, 0))
-			return false;
+			return;
 		audit_advice(
 			audit, "missing-qos",
 			"sclass.conf names the QOS %s, and slurmdbd has none.",
 			name);
 		audit_fix(audit, FIX_IN_WORDS,
 			  "Correct the name, or add that QOS.");
-		return false;
+		return;
 	}
 
 	uint16_t mode = cluster_preempt_mode(audit->cluster, NULL, qos);
@@ -229,29 +228,12 @@ static bool check_class_qos(audit_t *audit, sclass_class_t class,
 			  "sacctmgr modify qos %s set preemptmode=cluster",
 			  name);
 	}
-	return queue_grace_time(NULL, qos);
-}
-
-/* Slurm's SIGTERM at the start of a grace goes to steps, not to the script. */
-static void check_grace_signal(audit_t *audit)
-{
-	const slurm_conf_t *conf = audit->cluster->conf;
-
-	if (text_list_has(conf->slurmctld_params, "preempt_send_user_signal") ||
-	    text_list_has(compat_preempt_parameters(conf), "send_user_signal"))
-		return;
-	audit_advice(
-		audit, "grace-signal",
-		"There is a GraceTime, but a victim does not get the signal that it chose with --signal (P4).");
-	audit_fix(audit, FIX_IN_WORDS,
-		  "Add " COMPAT_SIGNAL_SETTING " to slurm.conf.");
 }
 
 void audit_queues(audit_t *audit)
 {
 	const cluster_t *cluster = audit->cluster;
 	node_info_msg_t *nodes = api_nodes();
-	bool has_grace = false;
 	const char *name;
 
 	if (!cluster_has_classes(cluster)) {
@@ -261,20 +243,14 @@ void audit_queues(audit_t *audit)
 		audit_fix(audit, FIX_IN_WORDS,
 			  "Add AllowQos=high,medium,low to a partition.");
 	}
-	for (int i = 0; i < cluster->queue_count; i++) {
-		const queue_t *queue = &cluster->queues[i];
-
-		check_queue(audit, queue);
-		has_grace |= queue_is_managed(queue) &&
-			     queue_grace_time(queue, NULL);
-	}
+	for (int i = 0; i < cluster->queue_count; i++)
+		check_queue(audit, &cluster->queues[i]);
 	for (int i = 0; (name = sclass_config_queue(cluster->config, i)); i++)
 		check_quota(audit, name, nodes);
 	for (sclass_class_t class = SCLASS_HIGH; class; class --)
 		for (int i = 0;
 		     (name = sclass_config_qos(cluster->config, class, i)); i++)
-			has_grace |= check_class_qos(audit, class, name);
-	if (has_grace)
-		check_grace_signal(audit);
+			check_class_qos(audit, class, name);
+	audit_grace_signal(audit);
 	slurm_free_node_info_msg(nodes);
 }

@@ -125,6 +125,8 @@ static status_t set_up(const cluster_t *cluster, const char *name, bool apply)
 		accounting_open(&accounting, name);
 		audit.accounting = &accounting;
 		audit_classes(&audit);
+		if (cluster->conf)
+			audit_grace_signal(&audit);
 		accounting_close(&accounting);
 		audit.accounting = NULL;
 		status = show_accounting(&audit, apply);

@@ -50,9 +50,11 @@ enum {
 #if SLURM_SINCE(23, 2)
 #define COMPAT_SIGNAL_SETTING "PreemptParameters=send_user_signal"
 #define compat_preempt_parameters(conf) ((conf)->preempt_params)
+#define compat_signal_parameters(conf) ((conf)->preempt_params)
 #else
 #define COMPAT_SIGNAL_SETTING "SlurmctldParameters=preempt_send_user_signal"
 #define compat_preempt_parameters(conf) ((const char *) NULL)
+#define compat_signal_parameters(conf) ((conf)->slurmctld_params)
 #endif
 
 #endif
