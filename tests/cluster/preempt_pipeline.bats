@@ -127,7 +127,7 @@ array() {
 	tasks=$(script --array=0-1 --gres=gpu:4 --signal=B:USR1 --mail-type=FAIL --mail-user="$BASE" <<-END
 		((run == 0)) || exit 0
 		trap 'touch $BASE.told; await saved; exit 143' USR1
-		touch "task-$BASE-\$SLURM_ARRAY_TASK_ID"; ready; await told; sleep 0.5; exit 3
+		touch "task-$BASE-\$SLURM_ARRAY_TASK_ID"; ready; await told; exit 3
 	END
 	)
 	wait_until test -e "task-$BASE-0" -a -e "task-$BASE-1"
@@ -167,6 +167,16 @@ array() {
 	wait_until has_runs "$victim" 'PREEMPTED RUNNING'
 }
 
+@test "P4: a heterogeneous victim that got no signal finishes too" {
+	use_nodes "$NODE1" "$NODE2"
+	het=$(het_job low 8 8 --wrap "until [ -e $BASE.done ]; do sleep 0.2; done")
+	wait_state RUNNING "$het"
+	job high 8
+	wait_victims "$het" $((het + 1))
+	touch "$BASE.done"
+	wait_state COMPLETED "$het"
+}
+
 # --- Mail
 
 @test "P4: the mail of a victim says that it was preempted and requeued, and later that it ended" {
@@ -174,9 +184,10 @@ array() {
 		<<<'trap "exit 0" USR1; ready; ((run)) || await never')
 	urge
 	skip_requeue_delay "$victim"
+	wait_mail Requeued
 	mail=$(wait_mail Ended)
-	assert_equal "$(sed -E 's/.*Name=[^ ]+ //; s/, Run time [0-9:]+//' <<<"$mail")" \
-		$'Preempted and Requeued (PREEMPTED)\nEnded, COMPLETED, ExitCode 0 (COMPLETED)'
+	assert_equal "$(sed -E 's/.*Name=[^ ]+ //; s/, Run time [0-9:]+//' <<<"$mail" | sort)" \
+		$'Ended, COMPLETED, ExitCode 0 (COMPLETED)\nPreempted and Requeued (PREEMPTED)'
 	assert_equal "$(job_field "$victim" Name)" "$BASE.sh"
 }
 
@@ -206,6 +217,19 @@ array() {
 	wait_until has_runs "$victim" 'PREEMPTED RUNNING'
 }
 
+@test "A3: a heterogeneous victim that requeues itself was preempted whole" {
+	use_nodes "$NODE1" "$NODE2"
+	het=$(het_job low 8 8 --signal=B:USR1 --mail-type=REQUEUE --mail-user="$BASE" \
+		--wrap "trap 'scontrol requeue \$SLURM_JOB_ID' USR1; touch ready-$BASE; sleep 3600 & wait")
+	wait_until test -e "ready-$BASE"
+	wait_state RUNNING "$(job high 8)"
+	wait_until has_preempted_run "$het+0"
+	wait_until has_preempted_run "$het+1"
+	wait_mail 'Preempted and Requeued'
+	scancel "$het"
+	wait_state CANCELLED "$het"
+}
+
 live_links() {
 	own_jobs -q low -t PENDING,RUNNING -o %A
 }
@@ -233,6 +257,14 @@ assert_one_chain() {
 
 @test "P4: a victim that submits its file again, to follow its success, makes one chain" {
 	assert_one_chain "-d afterok:\$SLURM_JOB_ID $BASE.sh"
+}
+
+@test "P4: a victim that submits itself and outlasts its grace makes one chain" {
+	set_queue "$BASE" GraceTime=5
+	victim=$(script --signal=B:USR1 <<<'trap "sbatch -H $0" USR1; ready; await never')
+	urge
+	assert_state PREEMPTED "$victim"
+	assert_contains "$(job_field "$(live_links)" admin_comment)" "continues=$victim"
 }
 
 @test "P4: a victim that submits itself only when it is stopped makes one chain" {
@@ -307,15 +339,17 @@ has_heard() {
 
 @test "P4: a change of PreemptMode during a grace does not change the victims' fate" {
 	use_nodes "$NODE1" "$NODE2"
-	set_queue "$BASE" GraceTime=8
 	set_queue "$SHARED" GraceTime=8
-	stays=$(running low 8)
+	set_queue "$WIDE" GraceTime=8
+	stays=$(running shared-cluster 8)
 	exits=$(script --gres=gpu:4 --signal=B:USR1 <<<'trap "await saved; exit 0" USR1; ready; await never')
 	borrower=$(running shared-low 4)
 	preemptor=$(job high 8 -N2)
 	wait_victims "$stays" "$exits" "$borrower"
 	set_queue "$BASE" PreemptMode=OFF
+	set_queue "$WIDE" PreemptMode=OFF
 	set_queue "$SHARED" PreemptMode=CANCEL
+	assert_contains "$(sclass why "$exits" | xargs)" 'and then it is requeued'
 	touch "$BASE.saved"
 	wait_state RUNNING "$preemptor"
 	wait_state PENDING "$stays" "$exits" "$borrower"

@@ -42,10 +42,13 @@ static const slurmdb_qos_rec_t *qos_of(const explain_context_t *context,
 
 static bool will_run_again(const explain_context_t *context, const job_t *job)
 {
+	uint16_t mode = job->facts.grace.mode;
+
+	if (!mode)
+		mode = cluster_preempt_mode(context->cluster, job->queue,
+					    qos_of(context, job));
 	return job->info->batch_flag && job->info->requeue &&
-	       cluster_preempt_mode(context->cluster, job->queue,
-				    qos_of(context, job)) ==
-		       PREEMPT_MODE_REQUEUE;
+	       mode == PREEMPT_MODE_REQUEUE;
 }
 
 /* P1, among the queues that reach the job's nodes: bit N is rank N. */
