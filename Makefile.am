@@ -40,6 +40,7 @@ include contrib/Makemodule.am
 include tests/fuzz/Makemodule.am
 include tests/bench/Makemodule.am
 include tests/soak/Makemodule.am
+include tests/clients/Makemodule.am
 
 # All that `make check` compiles, without running it.
 .PHONY: test-programs

@@ -1,6 +1,6 @@
 # Victims that answer their signal.
 
-load own_queues
+load "${BASH_SOURCE[0]%/*}/own_queues"
 
 # saver EXIT_STATUS [SBATCH OPTION]...: a running low job whose step exits on the grace signal.
 saver() {

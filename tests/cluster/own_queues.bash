@@ -7,7 +7,7 @@
 # All four queues have only $NODE1, until the test calls use_nodes.
 # shellcheck disable=SC2034  # the tests read these variables
 
-load helpers
+load "${BASH_SOURCE[0]%/*}/helpers"
 
 # For --conf. Victims stay out of line, where they could preempt in their turn.
 LONG_REQUEUE_DELAY=AuthInfo=socket=@DIR@/run/munge.socket,cred_expire=3600
