@@ -21,22 +21,26 @@ soak() {
 # assert_caught RULE... [-- SANDBOX OPTION...]
 assert_caught() {
 	local rule
-	run -1 soak --faults --until "$@"
+	run -1 soak --faults --calm-interval 10 --until "$@"
 	for rule; do
 		[[ $rule != -- ]] || break
 		assert_contains "$output" "$rule broken"
 	done
 }
 
-@test "P1, P2, O1, O3, A1: a random workload with faults breaks no rule" {
+@test "P1, P2, O1, O3, O7, A1: a random workload with faults breaks no rule, and nothing stalls" {
 	# No takeover: some releases have faults of their own there.
-	run -0 soak --jobs 150 --fault-interval 2 \
-		--faults drain dead-node reservation partition reconfigure accounting restart crash
-	[[ $output =~ [1-9][0-9]*\ preemptions$'\n' ]]
+	run -0 soak --jobs 150 --cases 1 --calm-interval 25 --fault-interval 1 \
+		--faults drain dead-node epilog reservation magnetic reserved-gpus maintenance \
+		partition reconfigure accounting restart crash
 }
 
 @test "the soak catches stock Slurm" {
 	assert_caught O3 A1 -- --stock
+}
+
+@test "the soak catches a stall: no job can be preempted" {
+	assert_caught STALL -- --conf PreemptExemptTime=1:00:00
 }
 
 @test "the soak catches a build that preempts across queues and holds nobody back" {

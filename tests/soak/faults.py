@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator
 from random import Random
 
 from history import Action, Key, Quota
-from layout import BASE, GPUS_PER_NODE, Layout, hostlist
+from layout import GPUS_PER_NODE, MAINTENANCE_AHEAD, MAX_TIME, Layout, hostlist
+from layout import queue_settings
 from recorder import Recorder
 
 Fault = Iterator[float]
@@ -59,6 +60,10 @@ class Faults:
             elif now > recovered + self._layout.longest_run + 3:
                 recorder.act("clean-up", job.name, f"scancel --state=RUNNING {job.id}")
 
+    def spare_survivors(self) -> None:
+        """Jobs have been kept from ending until now."""
+        self._survivors = dict.fromkeys(self._survivors, time.time())
+
     def _note_survivors(self) -> None:
         self._recorder.look()
         for key, job in self._recorder.jobs.items():
@@ -92,25 +97,58 @@ class Faults:
         self._recorder.daemon("node-failure", str(node), "start", f"n{node}")
         self._node("resume", node, "RESUME")
 
-    def reservation(self) -> Fault:
+    def epilog(self) -> Fault:
+        """Every epilog of a node hangs, mostly for so long that it counts as down."""
+        node = self._random.choice(self._layout.nodes)
+        with self._recorder.locked(f"n{node}.lock"):
+            self._recorder.record(
+                Action(time.time(), time.time(), "hang", str(node), True)
+            )
+            yield self._random.uniform(8, 35)
+        self._recorder.record(
+            Action(time.time(), time.time(), "go-on", str(node), True)
+        )
+
+    def _reserve(self, name: str, nodes: list[int], terms: str) -> Fault:
         recorder = self._recorder
         recorder.act(
             "reserve",
-            "",
-            "scontrol create reservation Reservation=kept StartTime=now Duration=60"
-            f" Flags=IGNORE_JOBS Nodes={hostlist(self._layout.reserved)}"
-            f" Users={recorder.env['SANDBOX_USER']}",
+            name,
+            f"scontrol create reservation Reservation={name} Nodes={hostlist(nodes)}"
+            f" Duration={2 * MAX_TIME} {terms}",
         )
         yield self._random.uniform(8, 25)
-        recorder.act("cancel-reserved", "", "scancel --reservation=kept")
-        recorder.act("reserve", "", "scontrol delete Reservation=kept")
+        recorder.act("cancel-reserved", name, f"scancel --reservation={name}")
+        recorder.act("unreserve", name, f"scontrol delete Reservation={name}")
+
+    def reservation(self) -> Fault:
+        users = ",".join(self._recorder.users)
+        terms = f"StartTime=now Flags=IGNORE_JOBS MaxStartDelay=10 Users={users}"
+        return self._reserve("kept", self._layout.reserved, terms)
+
+    def magnetic(self) -> Fault:
+        terms = "StartTime=now Flags=IGNORE_JOBS,MAGNETIC Accounts=magnet"
+        return self._reserve("magnetic", self._layout.reserved, terms)
+
+    def reserved_gpus(self) -> Fault:
+        """One GPU of a node, where Slurm can reserve that; else the whole node."""
+        terms = "StartTime=now Flags=IGNORE_JOBS Users=root"
+        if self._layout.release >= 2311:
+            terms += " TRESPerNode=gres/gpu=1 PartitionName=main"
+        return self._reserve("gpus", self._layout.reserved, terms)
+
+    def maintenance(self) -> Fault:
+        terms = f"StartTime=now+{MAINTENANCE_AHEAD}minutes Flags=IGNORE_JOBS,MAINT"
+        return self._reserve(
+            "maintenance", self._layout.maintained, f"{terms} Users=root"
+        )
 
     def partition(self) -> Fault:
         self._recorder.act(
             "create-queue",
             "passing",
-            f"scontrol create PartitionName=passing AllowQos={','.join(BASE)}"
-            f" Nodes={hostlist(self._layout.passing)}",
+            "scontrol create PartitionName=passing "
+            + queue_settings("passing", self._layout.passing),
         )
         yield self._random.uniform(8, 25)
         # In one go: a new job would keep Slurm from deleting it.
@@ -167,7 +205,11 @@ class Faults:
 FAULTS: dict[str, tuple[str, Callable[[Faults], Fault]]] = {
     "drain": ("node", Faults.drain),
     "dead-node": ("node", Faults.dead_node),
+    "epilog": ("epilog", Faults.epilog),
     "reservation": ("reservation", Faults.reservation),
+    "magnetic": ("reservation", Faults.magnetic),
+    "reserved-gpus": ("reservation", Faults.reserved_gpus),
+    "maintenance": ("maintenance", Faults.maintenance),
     "partition": ("partition", Faults.partition),
     "reconfigure": ("controller", Faults.reconfigure),
     "accounting": ("controller", Faults.accounting_outage),

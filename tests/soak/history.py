@@ -8,7 +8,9 @@ import re
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, get_args
+
+from request import Request
 
 Key = tuple[str, int, int]  # name, array index, heterogeneous offset
 
@@ -20,6 +22,16 @@ def expand(ranges: str) -> tuple[int, ...]:
         number
         for first, last in re.findall(r"(\d+)(?:-(\d+))?", ranges)
         for number in range(int(first), int(last or first) + 1)
+    )
+
+
+@cache
+def _gpus(node_list: str, gres_list: str) -> tuple[tuple[int, int], ...]:
+    return tuple(
+        (node, index)
+        for node, gres in zip(expand(node_list), gres_list.split(" "))
+        for indices in re.findall(r"IDX:([\d,-]+)", gres)
+        for index in expand(indices)
     )
 
 
@@ -38,6 +50,9 @@ class Job(NamedTuple):
     held: int
     dependent: int
     eligible: int
+    priority: int
+    minutes: int  # its time limit
+    cores: int  # on all its nodes
     node_list: str
     gres: str  # for each node, such as "gpu:a100:2(IDX:0,3)"
 
@@ -54,14 +69,9 @@ class Job(NamedTuple):
         return expand(self.node_list)
 
     @property
-    def gpus(self) -> list[tuple[int, int]]:
+    def gpus(self) -> tuple[tuple[int, int], ...]:
         """Node and index of each GPU that it holds."""
-        return [
-            (node, index)
-            for node, gres in zip(self.nodes, self.gres.split(" "))
-            for indices in re.findall(r"IDX:([\d,-]+)", gres)
-            for index in expand(indices)
-        ]
+        return _gpus(self.node_list, self.gres)
 
     def __str__(self) -> str:
         return f"job {self.id} ({self.name}, {self.qos}, {self.partitions})"
@@ -83,17 +93,15 @@ class Submission(NamedTuple):
     begin: float
     end: float
     name: str
-    nodes: int  # it can run on this many empty ones of `allowed`
-    gpus: int  # the most that it can be given
-    allowed: list[int]
-    required: list[int]
-    reservation: str
-    tasks: int  # of an array; otherwise 1
-    limited: bool  # by a license or a throttle, so not known to be waiting
-    deferred: bool  # by a hold, a start time or a dependency
-    requeues: bool
-    plain: bool  # in one queue, it asks for nothing but some GPUs on one node
     accepted: bool  # as far as sbatch heard
+    request: Request
+
+
+class Blocks(NamedTuple):
+    """Each so many nodes, from the first on, are a block of the topology."""
+
+    begin: float
+    size: int
 
 
 class Action(NamedTuple):
@@ -124,10 +132,26 @@ class Preemption(NamedTuple):
 
 
 class Takeover(NamedTuple):
-    """From slurmctld's log: a claim has passed to this job (P3)."""
+    """From slurmctld's log: the holder's claim has passed to this job (P3)."""
 
     begin: float
     job: int
+    holder: int
+
+
+class ClaimEnd(NamedTuple):
+    """From slurmctld's log: the job has lost its claim, and has not started."""
+
+    begin: float
+    job: int
+    cause: str
+
+
+class SafetyNet(NamedTuple):
+    """From slurmctld's log: sclass and Slurm disagreed about a job (O7)."""
+
+    begin: float
+    text: str
 
 
 class Refusal(NamedTuple):
@@ -144,15 +168,14 @@ class End(NamedTuple):
     begin: float
 
 
-Event = Look | Submission | Action | Quota | Preemption | Takeover | Refusal | End
-_KINDS = {
-    kind.__name__: kind
-    for kind in (Look, Submission, Action, Quota, Preemption, Takeover, Refusal, End)
-}
+Logged = Preemption | Takeover | ClaimEnd
+Event = Look | Submission | Blocks | Action | Quota | Logged | SafetyNet | Refusal | End
+_KINDS = {kind.__name__: kind for kind in get_args(Event)}
 
 
 def encode(event: Event) -> str:
-    return json.dumps([type(event).__name__, *event], separators=(",", ":"))
+    fields = [type(event).__name__, *event]
+    return json.dumps(fields, separators=(",", ":"), default=vars)
 
 
 def read(path: Path) -> Iterator[Event]:
@@ -161,4 +184,6 @@ def read(path: Path) -> Iterator[Event]:
             if kind == "Look":
                 fields[2] = [Job(*job) for job in fields[2]]
                 fields[3] = [tuple(key) for key in fields[3]]
+            elif kind == "Submission":
+                fields[-1] = Request(**fields[-1])
             yield _KINDS[kind](*fields)

@@ -1,9 +1,10 @@
-"""Random jobs: sbatch's options, and what the checker must know of them."""
+"""Random jobs."""
 
-from dataclasses import dataclass, field
 from random import Random
 
-from layout import CLASSES, GPUS_PER_NODE, Layout
+from features import FEATURES
+from layout import CLASSES, CORES_PER_NODE, GPUS_PER_NODE, JOB_LOCK, Layout
+from request import Request
 
 QUEUE_SHARES = {
     "main": 30,
@@ -16,34 +17,20 @@ QUEUE_SHARES = {
 }
 
 
-@dataclass
-class Request:
-    """For the fields, see history.Submission."""
-
-    allowed: list[int]
-    options: list[str] = field(default_factory=list)
-    nodes: int = 1
-    gpus: int = 0
-    required: list[int] = field(default_factory=list)
-    reservation: str = ""
-    tasks: int = 1
-    limited: bool = False
-    deferred: bool = False
-    requeues: bool = True
-    plain: bool = False
-
-
 class Requests:
-    def __init__(self, random: Random, layout: Layout, stock: bool, plain: bool) -> None:
+    def __init__(
+        self, random: Random, layout: Layout, stock: bool, plain: bool
+    ) -> None:
         self._random = random
         self._only_plain = plain
         self._layout = layout
+        self._features = [f for f in FEATURES if f.release <= layout.release]
         self._ways = ["--qos="]
         if not stock:
             self._ways += ["--comment=priority_class=", "--priority-class="]
 
     def draw(
-        self, name: str, queues: list[str], reservations: list[str], others: list[int]
+        self, name: str, queues: list[str], may_reserve: bool, others: list[int]
     ) -> Request:
         """`others` are the ids of jobs that it may depend on."""
         random = self._random
@@ -51,29 +38,47 @@ class Requests:
         choices = [q for q in QUEUE_SHARES if set(q.split(",")) <= set(queues)]
         queue = random.choices(choices, [QUEUE_SHARES[q] for q in choices])[0]
         common = [f"--job-name={name}", f"--partition={queue}", *self._class(queue)]
-        request = Request(self._layout.nodes, [*common, "--output=/dev/null"])
+        request = Request(self._layout.nodes, list(common))
         if self._only_plain:
             self._per_node(request)
-            request.plain = True
-        elif random.random() < 0.02 and "," not in queue:
+        elif random.random() < 0.04 and "," not in queue:
             self._components(request, common)
-        elif reservations and queue == "main" and random.random() < 0.15:
-            request.reservation = random.choice(reservations)
-            request.options.append(f"--reservation={request.reservation}")
+        elif may_reserve and queue == "main" and random.random() < 0.15:
+            request.reservation = "kept"
+            request.options.append("--reservation=kept")
             self._per_node(request)
+        elif random.random() < 0.3:
+            self._per_node(request)
+            self._feature(request)
         else:
             self._shape(request)
             self._place(request, queue.split(",")[0])
             self._conditions(request, others)
-            request.plain &= "," not in queue
-        # Only a step gets the grace's signal, and exits on it.
-        has_step = random.random() < (0.5 if ":" in request.options else 0.05)
-        step = "srun --overlap " if has_step else ""
-        # Once stopped, such a job keeps its nodes completing for KillWait.
-        lingers = "trap '' TERM; " if not has_step and random.random() < 0.2 else ""
-        script = f"{lingers}exec {step}sleep {self._seconds():.1f}"
-        request.options.insert(0, f"--wrap={script}")
+        if request.is_batch:
+            request.options[:0] = (
+                f"--wrap={self._script(request)}",
+                "--output=/dev/null",
+            )
         return request
+
+    def _script(self, request: Request) -> str:
+        """It exits with 0 only if it has done all its work."""
+        work = f"sleep {self._seconds():.1f} && exec flock -s {JOB_LOCK} true"
+        # Only a step gets the grace's signal, and exits on it.
+        chance = 0.05
+        if ":" in request.options:
+            # From 25.11, Slurm cancels such a job when its step is stopped.
+            chance = 0.5 if self._layout.release < 2511 else 0
+        if self._random.random() < chance:
+            return f"exec srun --overlap sh -c '{work}'"
+        # Once stopped, such a job keeps its nodes completing for KillWait.
+        return f"trap '' TERM; {work}" if self._random.random() < 0.2 else work
+
+    def _feature(self, request: Request) -> None:
+        weights = [feature.weight for feature in self._features]
+        feature = self._random.choices(self._features, weights)[0]
+        request.feature = feature.name
+        feature.add(request, self._random, self._layout)
 
     def _seconds(self) -> float:
         share = min(1, 0.09 + self._random.expovariate(5.3))
@@ -82,42 +87,53 @@ class Requests:
     def _class(self, queue: str) -> list[str]:
         classes = CLASSES[queue.split(",")[0]]
         way = self._random.choice(self._ways)
-        return [way + self._random.choice(classes)] if classes else []
+        if classes:
+            return [way + self._random.choice(classes)]
+        # No class, until the job is moved into a queue.
+        return ["--qos=normal,medium"] if self._layout.release >= 2411 else []
 
     def _components(self, request: Request, common: list[str]) -> None:
         first, second = self._random.choices([1, 2, 4], k=2)
         request.options += [f"--gres=gpu:{first}", ":", *common, f"--gres=gpu:{second}"]
         request.nodes, request.gpus = 2, first + second
+        request.gpus_each = max(first, second)
+        if self._random.random() < 0.3:
+            request.feature = "heterogeneous-salloc"
+            request.is_batch = request.requeues = False
 
     def _per_node(self, request: Request) -> None:
         gpus = self._random.choice([1, 1, 1, 1, 2, 2, 2, 3, 4, 4, 6, 8])
         request.options.append(f"--gres=gpu:{gpus}")
-        request.gpus = gpus
+        request.gpus = request.gpus_each = gpus
+        request.exact = True
 
     def _shape(self, request: Request) -> None:
         random = self._random
         if random.random() < 0.6:
             self._per_node(request)
-            request.plain = True
             return
-        few = random.choice([1, 2, 4])
+        few, whole = random.choice([1, 2, 4]), GPUS_PER_NODE
         gpu = random.choice(list(self._layout.by_type))
-        options, request.nodes, request.gpus = random.choice(
+        sockets = f"--gpus-per-socket={few} --sockets-per-node=2 -n2 -N1"
+        options, nodes, request.gpus, each, cores, memory = random.choice(
             [
-                (f"--gres=gpu:{gpu}:{few}", 1, few),
-                (f"--constraint={gpu} --gpus={few}", 1, few),
-                (f"--gpus={few} --cpus-per-gpu=4", 1, few),
-                (f"--gpus={few} --mem-per-gpu=15000", 1, few),
-                (f"--gpus-per-task=1 --ntasks={few}", 1, few),
-                (f"--gpus-per-socket={few} --sockets-per-node=2 -n2 -N1", 1, 2 * few),
-                (f"--cpus-per-task={3 * few}", 1, 0),
-                (f"--gres=gpu:1 --mem={14000 * few}", 1, 1),
-                ("--exclusive --gres=gpu:1", 1, GPUS_PER_NODE),
-                (f"--nodes=2 --gpus-per-node={few}", 2, 2 * few),
-                (f"--nodes=1-2 --gpus-per-node={few}", 1, 2 * few),
-                (f"--gpus={GPUS_PER_NODE + few}", 2, GPUS_PER_NODE + few),
+                (f"--gres=gpu:{gpu}:{few}", 1, few, few, 1, 0),
+                (f"--constraint={gpu} --gpus={few}", 1, few, few, 1, 0),
+                (f"--gpus={few} --cpus-per-gpu=4", 1, few, few, 4 * few, 0),
+                (f"--gpus={few} --mem-per-gpu=15000", 1, few, few, 1, 15000 * few),
+                (f"--gpus-per-task=1 --ntasks={few}", 1, few, few, few, 0),
+                (sockets, 1, 2 * few, whole, CORES_PER_NODE, 0),
+                (f"--cpus-per-task={3 * few}", 1, 0, 0, 3 * few, 0),
+                (f"--gres=gpu:1 --mem={14000 * few}", 1, 1, 1, 1, 14000 * few),
+                ("--exclusive --gres=gpu:1", 1, whole, whole, CORES_PER_NODE, 0),
+                (f"--nodes=2 --gpus-per-node={few}", 2, 2 * few, few, 1, 0),
+                (f"--nodes=1-2 --gpus-per-node={few}", 1, 2 * few, few, 1, 0),
+                (f"--gpus={whole + few}", 2, whole + few, whole, 1, 0),
             ]
         )
+        request.nodes, request.gpus_each = nodes, each
+        request.cores, request.memory = cores, memory
+        request.exact = "--gres" in options or "--gpus-per-node" in options
         request.options += options.split()
         if gpu in options:
             request.allowed = self._layout.by_type[gpu]
@@ -140,9 +156,6 @@ class Requests:
             request.limited = random.random() < 0.3
             throttle = "%2" if request.limited else ""
             request.options.append(f"--array=0-{request.tasks - 1}{throttle}")
-        if random.random() < 0.02:
-            request.options.append("--licenses=solver")
-            request.limited = True
         if random.random() < 0.04:
             request.options.append("--no-requeue")
             request.requeues = False

@@ -1,9 +1,15 @@
-"""The soak's cluster: its nodes, queues and quotas."""
+"""The soak's cluster: its nodes, queues, accounts and limits."""
 
 from collections.abc import Iterable
 
 GPUS_PER_NODE = 8
+CORES_PER_NODE = 16
+MB_PER_CORE = 1000  # unless a job asks for memory
+MB_PER_NODE = 64000
+MAX_TIME = 600  # minutes, in every queue
+MAINTENANCE_AHEAD = 30  # minutes; no job's time limit is near that
 GRACE = {"medium": 2, "shared-low": 3}  # seconds
+BORROWERS_GRACE = 5  # seconds, of a job that has borrowed from a reservation
 BASE = ["high", "medium", "low"]
 CLASSES: dict[str, list[str]] = {
     "main": BASE,
@@ -13,17 +19,43 @@ CLASSES: dict[str, list[str]] = {
     "shared-cluster": ["shared-cluster"],
     "plain": [],  # not managed
 }
+# How much there is of what jobs draw on besides nodes.
+POOLS = {
+    "solver": 4,  # licenses
+    "power": 2,  # a hierarchical resource
+    "family": 8,  # GPUs, for the accounts brother and sister
+    "few": 2,  # jobs of that account
+}
+ACCOUNTS = {
+    "family": f"GrpTRES=gres/gpu={POOLS['family']}",
+    "brother": "Parent=family",
+    "sister": "Parent=family",
+    "few": f"GrpJobs={POOLS['few']}",
+    "small": f"GrpTRES=gres/gpu={GPUS_PER_NODE // 2}",
+    "magnet": "",  # of the magnetic reservation
+}
+# Jobs and epilogs do not end while the soak has locked their file in work/.
+JOB_LOCK = "jobs.lock"
+EPILOG = """#!/bin/sh
+PATH=/usr/bin:/bin exec flock -s "${0%/etc/*}/work/$SLURMD_NODENAME.lock" true
+"""
 
 
 def hostlist(nodes: Iterable[int]) -> str:
     return ",".join(f"n{node}" for node in nodes)
 
 
+def queue_settings(queue: str, nodes: Iterable[int]) -> str:
+    classes = ",".join(CLASSES[queue]) or "ALL"
+    return f"Nodes={hostlist(nodes)} AllowQos={classes} MaxTime={MAX_TIME}"
+
+
 class Layout:
     """Odd nodes have A100s and even nodes H100s. The two base queues overlap."""
 
-    def __init__(self, count: int, longest_run: float) -> None:
+    def __init__(self, count: int, longest_run: float, release: int) -> None:
         self.longest_run = longest_run  # of a job, in seconds
+        self.release = release  # Slurm's, such as 2205
         self.nodes = list(range(1, count + 1))
         half = count // 2
         self.queues = {
@@ -35,23 +67,76 @@ class Layout:
         }
         self.passing = self.nodes[half - 2 : half + 2]
         self.reserved = self.nodes[:1]
+        self.maintained = self.nodes[half - 1 : half + 1]
         self.quota = GPUS_PER_NODE * half * 3 // 4  # of research, to begin with
         self.by_type = {"a100": self.nodes[0::2], "h100": self.nodes[1::2]}
+        self.block_size = 2 if release >= 2405 else count
+
+    def files(self) -> dict[str, str]:
+        """For the folder of slurm.conf."""
+        files = {"epilog": EPILOG}
+        if self.block_size < len(self.nodes):
+            blocks = (
+                f"BlockName=b{i} Nodes={hostlist(self.nodes[i : i + self.block_size])}\n"
+                for i in range(0, len(self.nodes), self.block_size)
+            )
+            files["topology.conf"] = f"{''.join(blocks)}BlockSizes={self.block_size}\n"
+        if self.release >= 2511:
+            layer = f'{{nodes: ["n[1-{self.nodes[-1]}]"], count: {POOLS["power"]}}}'
+            files[
+                "resources.yaml"
+            ] = f"- {{resource: power, mode: MODE_2, layers: [{layer}]}}\n"
+        return files
+
+    def _settings(self) -> list[str]:
+        settings = [
+            f"Licenses=solver:{POOLS['solver']}",
+            "AccountingStorageEnforce=qos,limits",
+            "Epilog=@DIR@/etc/epilog",
+            "MinJobAge=60",  # no job is purged between two looks
+            "SchedulerParameters=sched_interval=1,bf_interval=1,batch_sched_delay=0"
+            ",sched_min_interval=0,extra_constraints",
+        ]
+        if self.release >= 2302:
+            settings.append("MaxBatchRequeue=1")
+        if "topology.conf" in self.files():
+            settings.append("TopologyPlugin=topology/block")
+        return settings
 
     def sandbox_options(self) -> list[str]:
         return [
             *(
                 f"--nodes={hostlist([node])} Gres=gpu:{gpu}:{GPUS_PER_NODE} Features={gpu}"
+                f" CoresPerSocket={CORES_PER_NODE // 2} RealMemory={MB_PER_NODE}"
                 for node in self.nodes
                 for gpu, nodes in self.by_type.items()
                 if node in nodes
             ),
             *(
-                f"--partition={queue} Nodes={hostlist(nodes)}"
-                f" AllowQos={','.join(CLASSES[queue]) or 'ALL'}"
+                f"--partition={queue} {queue_settings(queue, nodes)}"
                 for queue, nodes in self.queues.items()
             ),
             f"--sclass=Queue=research GPUs={self.quota}",
-            "--conf=Licenses=solver:2",
-            "--conf=MinJobAge=60",  # no job is purged between two looks
+            *(f"--conf={setting}" for setting in self._settings()),
         ]
+
+    def commands(self, users: list[str]) -> list[str]:
+        """What an admin does once the cluster is up."""
+        accounting = [
+            *(f"add account {name} {terms}" for name, terms in ACCOUNTS.items()),
+            f"add user {','.join(users)} Account={','.join(ACCOUNTS)}",
+            # From any value, since sacctmgr fails where it changes nothing.
+            *(
+                f"modify qos {name} set GraceTime={GRACE.get(name, 0)} Description=soak"
+                for name in sorted(
+                    {name for names in CLASSES.values() for name in names}
+                )
+            ),
+        ]
+        commands = [f"sacctmgr -i {command}" for command in accounting]
+        if self.release >= 2311:
+            commands += (
+                f'scontrol update NodeName=n{node} Extra={{"health":{node}}}'
+                for node in self.nodes
+            )
+        return commands

@@ -36,14 +36,15 @@ static long task_of(const slurm_job_info_t *job)
 
 static void print_job(const slurm_job_info_t *job)
 {
-	printf("job\t%u\t%s\t%ld\t%u\t%s\t%d\t%u\t%s\t%s\t%d\t%d\t%lld\t%s\t",
+	printf("job\t%u\t%s\t%ld\t%u\t%s\t%d\t%u\t%s\t%s\t%d\t%d\t%lld\t",
 	       JOB_ID(job), text(job->name), task_of(job),
 	       job->het_job_id ? job->het_job_offset : 0,
 	       slurm_job_state_string(job->job_state & JOB_STATE_BASE),
 	       (job->job_state & JOB_COMPLETING) != 0, job->restart_cnt,
 	       text(job->qos), text(job->partition), job->priority == 0,
-	       *text(job->dependency) != '\0', (long long) job->eligible_time,
-	       text(job->nodes));
+	       *text(job->dependency) != '\0', (long long) job->eligible_time);
+	printf("%u\t%u\t%u\t%s\t", job->priority, job->time_limit,
+	       job->num_cpus, text(job->nodes));
 	for (uint32_t i = 0; i < job->gres_detail_cnt; i++)
 		printf("%s%s", i ? " " : "", job->gres_detail_str[i]);
 	putchar('\n');

@@ -1,24 +1,28 @@
 """Runs commands on a sandbox, looks at it, and writes down the history."""
 
+import fcntl
 import pwd
 import re
 import shutil
 import subprocess
 import time
-from collections.abc import Iterator
-from contextlib import ExitStack
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from datetime import datetime
 from pathlib import Path
+from typing import IO
 
-from history import Action, Event, Job, Key, Look, Preemption, Refusal, Takeover
-from history import encode, expand
+from history import Action, ClaimEnd, Event, Job, Key, Look, Preemption, Refusal
+from history import SafetyNet, Takeover, encode, expand
 
 SANDBOX = Path(__file__).resolve().parents[2] / "contrib" / "sandbox"
 PATIENCE = 180  # seconds without a controller
 
 # Slurm logs a victim only when it is stopped; sclass logs the decision too.
 STOPPED = re.compile(r"preempted (\S+) (?:had to be killed|has been .* for)(.*)")
-PASSED = re.compile(r"sclass: the claim of \S+ passes to JobId=(\d+)")
+PASSED = re.compile(r"sclass: the claim of JobId=(\d+) passes to JobId=(\d+)")
+ENDED = re.compile(r"sclass: the claim of JobId=(\d+) ends: (.*)")
+SAFETY_NET = re.compile(r"sclass: (JobId=\S+ (?:is set aside|was called impossible).*)")
 DECIDED = re.compile(r"sclass: (JobId=\S+) \(.*\) preempts JobId=([^ :]+)")
 
 LAUNCHED = re.compile(r"Launching batch job (\d+) ")
@@ -43,6 +47,7 @@ def _job_id(text: str) -> int:
 class Recorder:
     def __init__(self, stack: ExitStack, folder: Path, observer: Path) -> None:
         self.folder = folder
+        self._stack = stack
         self.jobs: dict[Key, Job] = {}
         self.queues: dict[str, str] = {}
         self.reservations: dict[str, str] = {}
@@ -55,7 +60,8 @@ class Recorder:
             ["bash", "-c", 'source "$0/env" && env -0', folder], text=True
         )
         self.env = dict(item.split("=", 1) for item in dump.split("\0") if item)
-        self._user = pwd.getpwnam(self.env["SANDBOX_USER"])
+        users = self.env["SANDBOX_USER"], self.env["SANDBOX_OTHER_USER"]
+        self.users = [user for user in users if user]  # two, if root runs it
         self._history = stack.enter_context((folder / "history").open("w", 1))
         self._commands = stack.enter_context((folder / "log/commands").open("w", 1))
         self._observer = stack.enter_context(
@@ -72,22 +78,38 @@ class Recorder:
     def record(self, event: Event) -> None:
         print(encode(event), file=self._history)
 
-    def run(self, *command: str | Path, as_user: bool = False) -> bool:
+    def _spawn(
+        self, command: Sequence[str | Path], user: str, errors: IO[str] | int
+    ) -> "subprocess.Popen[str]":
+        account = pwd.getpwnam(user) if user else None
         print(datetime.now().time(), *command, file=self._commands)
-        return not subprocess.call(
+        return subprocess.Popen(
             command,
             executable=shutil.which(command[0], path=self.env["PATH"]),
+            stdin=subprocess.DEVNULL,
             stdout=self._commands,
-            stderr=self._commands,
+            stderr=errors,
+            text=True,
             cwd=self.folder / "work",
             env=self.env,
-            user=self._user.pw_uid if as_user else None,
-            group=self._user.pw_gid if as_user else None,
+            user=account.pw_uid if account else None,
+            group=account.pw_gid if account else None,
         )
 
-    def act(self, verb: str, target: str, command: str, as_user: bool = False) -> bool:
+    def run(self, *command: str | Path, user: str = "") -> bool:
+        return not self._spawn(command, user, self._commands).wait()
+
+    def allocate(self, *options: str, user: str) -> bool:
+        """Whether salloc was given a job. It goes on waiting for the job's start."""
+        salloc = self._spawn(["salloc", "--no-shell", *options], user, subprocess.PIPE)
+        self._stack.enter_context(salloc)
+        self._stack.callback(salloc.kill)
+        assert salloc.stderr
+        return any("job allocation" in line for line in salloc.stderr)
+
+    def act(self, verb: str, target: str, command: str, user: str = "") -> bool:
         begin = time.time()
-        succeeded = self.run(*command.split(), as_user=as_user)
+        succeeded = self.run(*command.split(), user=user)
         self.record(Action(begin, time.time(), verb, target, succeeded))
         return succeeded
 
@@ -96,6 +118,13 @@ class Recorder:
         if not self.run(SANDBOX, "daemon", self.folder, action, name):
             raise RuntimeError(f"could not {action} {name}")
         self.record(Action(begin, time.time(), verb, target, True))
+
+    @contextmanager
+    def locked(self, name: str) -> Iterator[None]:
+        """Whoever waits for this file of work/ goes on only afterwards."""
+        with (self.folder / "work" / name).open("a") as file:
+            fcntl.flock(file, fcntl.LOCK_EX)
+            yield
 
     def pid(self, daemon: str) -> int | None:
         command: list[str | Path] = [SANDBOX, "daemon", self.folder, "pid", daemon]
@@ -139,6 +168,7 @@ class Recorder:
         )
         for name in "slurmctld", "backup":
             for line in self._new_lines(name):
+                self._read_claims(line)
                 self._read_preemptions(line)
         for node in others["node"]:
             for line in self._new_lines(node):
@@ -169,10 +199,15 @@ class Recorder:
             if launched := self._launched.get((node, job)):
                 self.record(Refusal(_time_of(line), job, launched))
 
-    def _read_preemptions(self, line: str) -> None:
+    def _read_claims(self, line: str) -> None:
         if found := PASSED.search(line):
-            self.record(Takeover(_time_of(line), int(found[1])))
-            return
+            self.record(Takeover(_time_of(line), int(found[2]), int(found[1])))
+        elif found := ENDED.search(line):
+            self.record(ClaimEnd(_time_of(line), int(found[1]), found[2]))
+        elif found := SAFETY_NET.search(line):
+            self.record(SafetyNet(_time_of(line), found[1]))
+
+    def _read_preemptions(self, line: str) -> None:
         if found := DECIDED.search(line):
             preemptor, victims = found[1], list(map(_job_id, found[2].split(",")))
             self._decided.update(victims)

@@ -1,7 +1,9 @@
 """A seeded random workload with faults, on a sandbox; then check.py's verdict."""
 
 import argparse
+import math
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -13,15 +15,19 @@ from random import Random
 
 import check
 from faults import FAULTS, Faults
-from history import End, Key
+from history import Blocks, End, Key
 from jobs import Requests
-from layout import GRACE, Layout
+from layout import JOB_LOCK, Layout
 from recorder import SANDBOX, Recorder
+from timeline import BOUND
 from users import Users
+from verdict import RULES, Verdict
 
 STEP = 0.3  # seconds between looks
 PENDING_PER_NODE = 5
 STANDSTILL = 60  # seconds
+CALM = BOUND + 5  # seconds
+OVERTIME = 4  # times --jobs, at most, to meet enough cases
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -34,12 +40,16 @@ def parse_arguments() -> argparse.Namespace:
     add("--longest-run", type=float, default=8, metavar="SECONDS",
         help="of a job, up to 50; default: %(default)s")  # fmt: skip
     add("--plain", action="store_true",
-        help="only jobs of one node in one queue, whose victims V3 can judge")  # fmt: skip
+        help="only jobs of one node in one queue, with no other option")  # fmt: skip
     add("--faults", nargs="*", choices=FAULTS, default=list(FAULTS), metavar="FAULT",
         help="of %(choices)s; default: all")  # fmt: skip
     add("--fault-interval", type=float, default=15, metavar="SECONDS",
         help="default: %(default)s")  # fmt: skip
-    add("--until", nargs="+", choices=check.RULES, default=[], metavar="RULE",
+    add("--calm-interval", type=float, default=45, metavar="SECONDS",
+        help="between the calms in which no job ends; default: %(default)s")  # fmt: skip
+    add("--cases", type=int, default=10,
+        help="the least of each rule; default: %(default)s")  # fmt: skip
+    add("--until", nargs="+", choices=RULES, default=[], metavar="RULE",
         help="stop as soon as all of these are broken")  # fmt: skip
     add("--keep", action="store_true", help="keep the logs whatever the verdict")
     add("sandbox", nargs="*", help="after --, options for contrib/sandbox")
@@ -48,6 +58,8 @@ def parse_arguments() -> argparse.Namespace:
         parser.error("--nodes must be at least 6")
     if not 0 < arguments.longest_run <= 50:
         parser.error("--longest-run must be above 0 and at most 50")
+    if not (arguments.build / "tests/soak/soak-observe").exists():
+        parser.error(f"the soak is not built in {arguments.build}; run make soak there")
     return arguments
 
 
@@ -56,20 +68,27 @@ class Soak:
         self, options: argparse.Namespace, layout: Layout, recorder: Recorder
     ) -> None:
         self._options = options
+        self._layout = layout
         self._recorder = recorder
         self._random = Random(options.seed)
         stock = recorder.env["SANDBOX_MODE"] != "sclass"
-        requests = Requests(Random(f"jobs {options.seed}"), layout, stock, options.plain)
+        requests = Requests(
+            Random(f"jobs {options.seed}"), layout, stock, options.plain
+        )
         self._users = Users(self._random, recorder, requests)
         self._faults = Faults(Random(f"faults {options.seed}"), recorder, layout)
         self._looked = self._moved = time.time()
+        self._next_fault = time.time() + options.fault_interval
         self._states: set[tuple[Key, str, int]] = set()
 
     def run(self) -> None:
-        for name, seconds in GRACE.items():
-            self._recorder.run(
-                *f"sacctmgr -i modify qos {name} set GraceTime={seconds}".split()
-            )
+        recorder = self._recorder
+        for command in self._layout.commands(recorder.users):
+            if not recorder.run(*command.split()):
+                raise RuntimeError(f"failed: {command}")
+        (recorder.folder / "work" / JOB_LOCK).touch()
+        (recorder.folder / "work" / JOB_LOCK).chmod(0o644)
+        recorder.record(Blocks(time.time(), self._layout.block_size))
         if self._load():
             self._faults.mend()
             self._empty()
@@ -78,7 +97,6 @@ class Soak:
         time.sleep(max(0, self._looked + STEP - time.time()))
         self._looked = time.time()
         self._recorder.look()
-        self._faults.clean_up()
         states = {
             (k, job.state, job.restarts) for k, job in self._recorder.jobs.items()
         }
@@ -92,28 +110,48 @@ class Soak:
     def _load(self) -> bool:
         """False if --until cut it short."""
         options, users = self._options, self._users
-        next_fault = time.time() + options.fault_interval
-        next_check, next_report = time.time(), time.time() + 60
-        while users.submitted < options.jobs and not self._stands_still():
+        while not self._stands_still():
+            for phase in self._churn, self._calm:
+                phase()
+                if options.until and set(options.until) <= self._judge().broken():
+                    return False
+            if users.submitted >= options.jobs * OVERTIME or (
+                users.submitted >= options.jobs
+                and not self._judge().too_few(options.cases)
+            ):
+                break
+        return True
+
+    def _judge(self) -> Verdict:
+        return check.judge(self._recorder.folder / "history")
+
+    def _churn(self) -> None:
+        """Until the next calm is due, or the last of --jobs has just been submitted."""
+        options, users = self._options, self._users
+        end = time.time() + options.calm_interval
+        last = options.jobs if users.submitted < options.jobs else math.inf
+        while time.time() < end and users.submitted < last:
             self._look()
+            self._faults.clean_up()
             self._submit_some()
             if self._random.random() < options.nodes / 24:
                 users.meddle()
             users.release(chance=0.1)
-            if options.faults and time.time() > next_fault:
+            if options.faults and time.time() > self._next_fault:
                 self._faults.begin_one(options.faults)
-                next_fault = time.time() + options.fault_interval
+                self._next_fault = time.time() + options.fault_interval
             self._faults.advance()
-            if time.time() > next_report:
-                self._report_progress()
-                next_report = time.time() + 60
-            if options.until and time.time() > next_check:
-                if set(options.until) <= check.broken_rules(
-                    self._recorder.folder / "history"
-                ):
-                    return False
-                next_check = time.time() + 3
-        return True
+
+    def _calm(self) -> None:
+        """No job ends by itself, so a job that is wrongly left waiting stays so."""
+        self._report_progress()
+        with self._recorder.locked(JOB_LOCK):
+            begin = time.time()
+            while time.time() < begin + CALM:
+                self._look()
+                if time.time() < begin + CALM - BOUND - 1:
+                    self._users.submit()
+        self._faults.spare_survivors()
 
     def _report_progress(self) -> None:
         if pid := self._recorder.pid("slurmctld"):
@@ -135,14 +173,20 @@ class Soak:
     def _empty(self) -> None:
         self._look()
         while self._users.in_state("PENDING", "RUNNING") and not self._stands_still():
+            self._faults.clean_up()
             self._users.release(chance=1)
             self._look()
         self._recorder.record(End(time.time()))
 
 
+def slurm_release(build: Path) -> int:
+    makefile = (build / "Makefile").read_text()
+    return int("".join(re.findall(r"\nSLURM_VERSION = (\d+)\.(\d+)", makefile)[0]))
+
+
 def main() -> int:
     options = parse_arguments()
-    layout = Layout(options.nodes, options.longest_run)
+    layout = Layout(options.nodes, options.longest_run, slurm_release(options.build))
     folder = Path(tempfile.mkdtemp(prefix="sclass-soak.", dir="/tmp"))
     print(f"The history and the logs are in {folder}", flush=True)
     start = [
@@ -153,12 +197,19 @@ def main() -> int:
     ]
     if {"failover", "hand-back"} & set(options.faults):
         start.append("--backup")
-    subprocess.check_call([SANDBOX, "start", *start, *options.sandbox, folder])
+    with tempfile.TemporaryDirectory() as etc:
+        for name, text in layout.files().items():
+            Path(etc, name).write_text(text)
+            Path(etc, name).chmod(0o755)
+        start += [f"--etc={etc}", *options.sandbox]
+        subprocess.check_call([SANDBOX, "start", *start, folder])
     with ExitStack() as stack:
         stack.callback(subprocess.check_call, [SANDBOX, "stop", folder])
         observer = options.build.resolve() / "tests/soak/soak-observe"
         Soak(options, layout, Recorder(stack, folder, observer)).run()
-    status = check.report(folder / "history")
+    status = check.judge(folder / "history").report(
+        0 if options.until else options.cases
+    )
     if not options.keep and (options.until or not status):
         shutil.rmtree(folder)
     return status

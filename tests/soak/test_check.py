@@ -1,11 +1,17 @@
 """The checker, on short histories that break one rule or just keep it."""
 
+import io
 import unittest
+from contextlib import redirect_stdout
+from dataclasses import replace
 from typing import Any
 
-from check import HANDOVER, Checker
-from history import Action, End, Event, Job, Key, Look, Preemption, Quota
-from history import Refusal, Submission, Takeover
+from check import Checker
+from history import Action, Blocks, ClaimEnd, End, Event, Job, Key, Look, Preemption
+from history import Quota, Refusal, SafetyNet, Submission, Takeover
+from layout import MAX_TIME
+from request import Request
+from verdict import REFUSALS, RULES
 
 QUEUES = {"main": "n[1-2]", "research": "n[2-3]", "shared": "n[1-3]"}
 
@@ -16,6 +22,7 @@ class Story:
     def __init__(self) -> None:
         self.events: list[Event] = []
         self.nodes_up = [1, 2, 3]
+        self.reservations: dict[str, str] = {}
         self._now = 1000.0
         self._jobs: dict[int, Job] = {}
         self._submitted = 0
@@ -30,32 +37,27 @@ class Story:
         self._jobs.update((job.id, job) for job in changed)
         now, lost, self._lost = self._tick(after), self._lost, []
         self.events.append(
-            Look(now, now, list(changed), lost, self.nodes_up, QUEUES, {})
+            Look(
+                now, now, list(changed), lost, self.nodes_up, QUEUES, self.reservations
+            )
         )
+
+    def wait(self, seconds: int = 20) -> None:
+        for _ in range(seconds):
+            self.look()
 
     def submit(
         self, qos: str, queue: str = "main", held: int = 0, **request: Any
     ) -> int:
         self._submitted += 1
         id_, name, now = len(self._jobs) + 1, f"s{self._submitted}", self._tick()
-        plain = Submission(
-            now,
-            now,
-            name,
-            1,
-            4,
-            [1, 2, 3],
-            [],
-            "",
-            1,
-            False,
-            bool(held),
-            True,
-            False,
-            True,
+        drawn = replace(Request([1, 2, 3], gpus=4, deferred=bool(held)), **request)
+        drawn.gpus_each, drawn.exact = drawn.gpus, True
+        self.events.append(Submission(now, now, name, True, drawn))
+        job = Job(
+            id_, name, 0, 0, "PENDING", 0, 0, qos, queue, held, 0, 0, 1, 60, 1, "", ""
         )
-        self.events.append(plain._replace(**request))
-        self.look(Job(id_, name, 0, 0, "PENDING", 0, 0, qos, queue, held, 0, 0, "", ""))
+        self.look(job)
         return id_
 
     def change(self, id_: int, **fields: Any) -> None:
@@ -67,6 +69,9 @@ class Story:
         )
         return id_
 
+    def fill(self, qos: str, node: int, queue: str = "main", **request: Any) -> int:
+        return self.start(self.submit(qos, queue, gpus=8, **request), node, "0-7")
+
     def preempt(self, victim: int, preemptor: int, state: str = "PENDING") -> None:
         self.events.append(Preemption(self._tick(), victim, preemptor))
         self.change(victim, state=state, restarts=int(state == "PENDING"))
@@ -75,8 +80,13 @@ class Story:
         """The latest job: the next look misses it, and its id is free again."""
         self._lost.append(self._jobs.pop(id_).key)
 
-    def take_over(self, id_: int) -> None:
-        self.events.append(Takeover(self._tick(), id_))
+    def take_over(self, id_: int, holder: int = 0) -> None:
+        self.events.append(Takeover(self._tick(), id_, holder))
+        self.look()
+
+    def end_claim(self, id_: int) -> None:
+        self.events.append(ClaimEnd(self._tick(), id_, "so it says"))
+        self.look()
 
     def refuse(self, id_: int, launched: float) -> None:
         self.events.append(Refusal(self._tick(), id_, launched))
@@ -85,18 +95,25 @@ class Story:
         now, target = self._tick(), self._jobs[id_].name if id_ else ""
         self.events.append(Action(now, now, verb, target, True))
 
+    def act_on_node(self, verb: str, node: int) -> None:
+        now = self._tick()
+        self.events.append(Action(now, now, verb, str(node), True))
+
     def end(self) -> None:
         self.events.append(End(self._tick()))
 
 
-class CheckerTest(unittest.TestCase):
+class StoryTest(unittest.TestCase):
     def setUp(self) -> None:
         self.story = Story()
 
-    def expect(self, rules: str = "") -> None:
-        violations = Checker(self.story.events).violations
-        self.assertEqual(" ".join(violation.rule for violation in violations), rules)
+    def expect(self, rules: str = "", but: str = "V3") -> None:
+        """Most stories leave idle nodes beside their victims."""
+        violations = Checker(self.story.events).verdict.violations
+        self.assertEqual(" ".join(v.rule for v in violations if v.rule != but), rules)
 
+
+class CheckerTest(StoryTest):
     def test_p1_needs_a_higher_rank_and_a_reachable_queue(self) -> None:
         for victim, preemptor, rules in [
             (("low", "main"), ("medium", "main"), ""),
@@ -212,39 +229,65 @@ class CheckerTest(unittest.TestCase):
         self.story.start(self.story.submit("low"), node=1, gpus="1,3")
         self.expect("GPU")
 
-    def test_p2_a_preemptor_starts_unless_it_is_held(self) -> None:
-        for verb, rules in ("accounting", "P2"), ("hold", ""):
-            story = self.story = Story()
-            victim, preemptor = story.start(story.submit("low")), story.submit("high")
-            story.preempt(victim, preemptor)
-            story.act(verb, preemptor if verb == "hold" else None)
-            story.look(after=HANDOVER)
-            self.expect(rules)
-
-    def test_p3_a_preemptor_needs_no_second_round(self) -> None:
-        story = self.story
-        victims = [story.start(story.submit("low"), node) for node in (1, 2)]
-        preemptor = story.submit("high")
-        for victim in victims:
-            story.preempt(victim, preemptor)
-        story.start(preemptor)
-        story.look(after=HANDOVER)
-        self.expect("P2")
-
     def test_v3_a_victim_is_needless_where_gpus_are_idle_or_being_vacated(self) -> None:
         for state, rules in ("RUNNING", ""), ("CANCELLED", "V3"):
             story = self.story = Story()
-            victim = story.start(story.submit("low", plain=True))
-            other = story.start(story.submit("high", plain=True), gpus="4-7")
+            victim = story.start(story.submit("low"))
+            other = story.start(story.submit("high"), gpus="4-7")
             story.change(other, state=state, completing=int(state != "RUNNING"))
-            story.preempt(victim, story.submit("high", plain=True, allowed=[1]))
-            self.expect(rules)
+            story.preempt(victim, story.submit("high", allowed=[1]))
+            self.expect(rules, but="")
 
-    def test_v3_but_not_beside_a_job_that_may_hold_the_cores(self) -> None:
+    def test_v3_but_not_if_it_holds_the_cores_or_the_node(self) -> None:
+        for cores, exclusive, rules in (15, "", "V3"), (16, "", ""), (1, "user", ""):
+            story = self.story = Story()
+            victim = story.start(story.submit("low", user="other", exclusive=exclusive))
+            story.change(victim, cores=cores)
+            story.preempt(victim, story.submit("high", allowed=[1]))
+            self.expect(rules, but="")
+
+    def test_v3_the_idle_node_of_a_magnetic_reservation_comes_first(self) -> None:
+        for magnetic, rules in (True, "V3"), (False, ""):
+            story = self.story = Story()
+            story.reservations = {"magnetic": "n2"}
+            story.preempt(story.fill("low", 1), story.submit("high", magnetic=magnetic))
+            self.expect(rules, but="")
+
+    def test_o2_a_job_that_was_over_max_time_joins_the_tail(self) -> None:
+        parked = self.story.submit("high", deferred=True)
+        self.story.change(parked, minutes=MAX_TIME + 1)
+        self.story.submit("high")
+        self.story.act("shorten", parked)
+        self.story.change(parked, minutes=60)
+        self.story.start(parked)
+        self.expect("O1")
+
+    def test_o7_any_use_of_the_safety_net_is_a_failure(self) -> None:
+        self.story.events.append(SafetyNet(1000, "JobId=1 is set aside for 10 s"))
+        self.expect("O7")
+
+    def test_a_run_fails_for_each_rule_of_which_it_met_too_few_cases(self) -> None:
+        self.story.change(self.story.start(self.story.submit("low")), state="COMPLETED")
+        self.story.end()
+        verdict = Checker(self.story.events).verdict
+        self.assertEqual(verdict.too_few(0), [])
+        self.assertEqual(
+            {*RULES} - {*verdict.too_few(1)}, {"GPU", "STALL", "O7", "RUN"}
+        )
+        with redirect_stdout(io.StringIO()):
+            self.assertEqual([verdict.report(0), verdict.report(1)], [0, 1])
+
+    def test_and_for_a_feature_that_was_always_refused(self) -> None:
+        refusal = Submission(0, 0, "s", False, Request([], feature="prefer"))
+        self.story.events += [refusal] * REFUSALS
+        self.assertEqual(Checker(self.story.events).verdict.too_few(0), ["prefer"])
+
+    def test_a_victim_is_not_held(self) -> None:
         story = self.story
-        victim = story.start(story.submit("low"))
-        story.preempt(victim, story.submit("high", plain=True, allowed=[1]))
-        self.expect()
+        victim = story.start(story.submit("medium"))
+        story.preempt(victim, story.submit("high"), state="RUNNING")
+        story.change(victim, state="PENDING", restarts=1, held=1)
+        self.expect("RUN")
 
     def test_a_job_gets_the_gpus_that_it_asked_for(self) -> None:
         self.story.start(self.story.submit("low"), gpus="")
@@ -259,7 +302,7 @@ class CheckerTest(unittest.TestCase):
     def test_a_victim_that_exits_in_its_grace_must_run_again(self) -> None:
         story = self.story
         victim, preemptor = story.start(story.submit("low")), story.submit("high")
-        story.preempt(victim, preemptor, state="COMPLETED")
+        story.preempt(victim, preemptor, state="FAILED")
         story.change(story.start(preemptor), state="COMPLETED")
         story.end()
         self.expect("RUN")
@@ -295,6 +338,196 @@ class CheckerTest(unittest.TestCase):
             story.change(job, state="CANCELLED")
             story.end()
             self.expect(rules)
+
+
+class ClaimsTest(StoryTest):
+    """Job 1, on n1, has been stopped for job 2. A high job fills n2."""
+
+    def setUp(self) -> None:
+        story = self.story = Story()
+        story.submit("low", gpus=8)
+        story.submit("high", gpus=8, held=1)
+        story.start(1, 1, "0-7")
+        story.fill("high", 2)
+        story.change(2, held=0)
+        story.preempt(1, 2)
+
+    def expect_p2(self, is_broken: bool) -> None:
+        self.assertEqual("P2" in Checker(self.story.events).verdict.broken(), is_broken)
+
+    def test_the_preemptor_starts_soon_after_its_victims_have_left(self) -> None:
+        for completing in 0, 1:
+            self.setUp()
+            self.story.change(1, completing=completing)
+            self.story.wait()
+            self.expect_p2(not completing)
+
+    def test_a_claim_that_ends_was_in_vain_though_the_job_starts(self) -> None:
+        self.story.end_claim(2)
+        self.story.start(2)
+        self.expect_p2(True)
+
+    def test_only_some_events_excuse_that(self) -> None:
+        for verb, id_, is_excuse in [
+            ("hold", 2, True),
+            ("move", 2, True),
+            ("crash", None, True),
+            ("nice", 2, False),
+            ("hold", 1, False),
+            ("restart", None, False),
+            ("reconfigure", None, False),
+            ("reserve", None, False),
+            ("accounting", None, False),
+        ]:
+            with self.subTest(verb=verb, id=id_):
+                self.setUp()
+                self.story.act(verb, id_)
+                self.story.end_claim(2)
+                self.story.look()
+                self.expect_p2(not is_excuse)
+
+    def test_a_fault_excuses_it_on_its_own_node_alone(self) -> None:
+        for node in 1, 2:
+            self.setUp()
+            self.story.act_on_node("drain", node)
+            self.story.end_claim(2)
+            self.story.look()
+            self.expect_p2(node == 2)
+
+    def test_a_preemptor_needs_no_second_round(self) -> None:
+        self.story.preempt(self.story.start(self.story.submit("low")), 2)
+        self.story.start(2)
+        self.expect_p2(True)
+
+    def test_a_claim_passes_only_to_a_job_ahead(self) -> None:
+        self.story.take_over(self.story.submit("low"), holder=2)
+        self.story.look()
+        self.expect_p2(True)
+
+    def test_which_must_then_start(self) -> None:
+        for starts in False, True:
+            story = self.story = Story()
+            holder = story.submit("medium")
+            story.preempt(story.start(story.submit("low")), holder)
+            story.take_over(heir := story.submit("high"), holder)
+            if starts:
+                story.start(heir)
+            story.wait()
+            self.expect_p2(not starts)
+
+    def test_graces_overlap_behind_a_job_with_a_claim_or_with_room(self) -> None:
+        for gpus, has_claim, is_broken in (
+            (8, True, False),
+            (4, False, False),
+            (8, False, True),
+        ):
+            story = self.story = Story()
+            victims = story.start(story.submit("low")), story.fill("low", 2)
+            first = story.submit("high", gpus=gpus, allowed=[1])
+            if has_claim:
+                story.preempt(victims[0], first, state="RUNNING")
+            story.preempt(victims[1], story.submit("high", gpus=8), state="RUNNING")
+            self.expect_p2(is_broken)
+
+    def test_but_starts_stay_in_order(self) -> None:
+        story = self.story
+        victim, second = story.start(story.submit("low", held=1)), story.submit("high")
+        story.wait(3)
+        story.preempt(victim, second)
+        story.start(second)
+        self.assertIn("O1", Checker(story.events).verdict.broken())
+
+    def test_no_victim_for_a_job_whose_deadline_passes_in_the_grace(self) -> None:
+        for seconds in 2, 30:
+            story = self.story = Story()
+            victim = story.fill("shared-low", 1, "shared")
+            story.preempt(victim, story.submit("high", start_within=seconds))
+            self.expect_p2(seconds == 2)
+
+
+class StallsTest(StoryTest):
+    """A high job fills n2, so all turns on n1."""
+
+    def setUp(self) -> None:
+        self.story = Story()
+        self.story.fill("high", 2)
+
+    def expect_stalled(self, *ids: int) -> None:
+        self.story.wait()
+        violations = Checker(self.story.events).verdict.violations
+        found = [int(v.text.split()[1]) for v in violations if v.rule == "STALL"]
+        self.assertEqual(found, list(ids))
+
+    def test_a_job_with_room_starts(self) -> None:
+        self.story.start(self.story.submit("low"))
+        self.expect_stalled()
+        self.expect_stalled(self.story.submit("low"))
+
+    def test_a_job_preempts_where_p1_lets_it(self) -> None:
+        for qos, stalls in ("low", True), ("medium", False):
+            self.setUp()
+            self.story.fill(qos, 1)
+            self.expect_stalled(*[self.story.submit("medium")] * stalls)
+
+    def test_exclusive_user_shields_only_who_is_no_victim_anyway(self) -> None:
+        for qos, stalls in ("low", True), ("high", False):
+            self.setUp()
+            self.story.start(self.story.submit(qos, user="other", exclusive="user"))
+            self.expect_stalled(*[self.story.submit("high")] * stalls)
+
+    def test_exclusive_topo_needs_the_whole_block(self) -> None:
+        for size in 1, 2:
+            self.setUp()
+            self.story.events.append(Blocks(0, size))
+            job = self.story.submit("high", exclusive="topo")
+            self.expect_stalled(*[job] * (size == 1))
+
+    def test_a_waiting_job_ahead_holds_it_back(self) -> None:
+        for ahead, behind in ("high", "high"), ("medium", "low"), ("low", "low"):
+            self.setUp()
+            self.story.submit(ahead, nodes=2)
+            self.story.submit(behind)
+            self.expect_stalled()
+
+    def test_one_that_is_not_waiting_does_not(self) -> None:
+        requests: list[dict[str, Any]] = [
+            {"held": 1},
+            {"nodes": 3},
+            {"allowed": []},
+            {"pool": "solver", "amount": 99},
+        ]
+        for request in requests:
+            self.setUp()
+            self.story.submit("high", **request)
+            self.expect_stalled(self.story.submit("high"))
+
+    def test_nor_does_a_later_one(self) -> None:
+        first = self.story.submit("low")
+        self.story.submit("low", nodes=2)
+        self.expect_stalled(first)
+
+    def test_a_full_quota_holds_it_back(self) -> None:
+        self.story.events.append(Quota(0, 0, "main", 11))
+        self.story.submit("low")
+        self.expect_stalled()
+
+    def test_time_min_gets_a_job_in_before_the_maintenance(self) -> None:
+        self.story.reservations = {"maintenance": "n[1-2]"}
+        self.story.submit("high")
+        self.expect_stalled(self.story.submit("high", shrinks=True))
+
+    def test_a_job_waits_only_so_long_for_a_node_whose_epilog_hangs(self) -> None:
+        self.story.fill("low", 1)
+        self.story.change(1, state="COMPLETED", completing=1)
+        job = self.story.submit("high")
+        self.story.wait(15)
+        self.expect()
+        self.expect_stalled(job)
+
+    def test_time_without_a_controller_does_not_count(self) -> None:
+        self.story.submit("low")
+        self.story.look(after=60)
+        self.expect()
 
 
 if __name__ == "__main__":

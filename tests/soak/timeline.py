@@ -6,17 +6,40 @@ done to it meanwhile.
 """
 
 import math
-from collections import defaultdict, deque
+import sys
+from collections import defaultdict
 from dataclasses import dataclass
 
 from history import Action, Job, Key, Look, Quota, Submission, expand
+from layout import CLASSES, MAINTENANCE_AHEAD, MAX_TIME
+from request import Request
 
 # Slurm notices by the second that a start time has come, or a node is back.
 SLACK = 2.0
 # Slurm saves its state every 5 s; on a busy machine, later.
 UNSAVED = 10.0
-TO_THE_TAIL = {"release", "class", "move", "defer", "requeue"}  # O2
+# Seconds in which a job starts once nothing is in its way.
+BOUND = 10.0
+HANDOVER = 30.0  # seconds that a claim may last, with its grace and a restart
+# Seconds after which a completing node counts as down: KillWait + MessageTimeout.
+COMPLETING = 12.0
+# Seconds between looks beyond which the machine, or slurmctld, was not itself.
+LONGEST_GAP = 3.0
+TO_THE_TAIL = {"release", "class", "move", "defer", "requeue", "shorten"}  # O2
 NODE_VERBS = {"drain", "resume", "node-failure"}
+RANKS = ["shared-cluster", "shared-low", "shared-medium", "low", "medium", "high"]
+
+
+def rank(job: Job) -> int:
+    """0 for a job without a class."""
+    has_class = job.qos in RANKS and CLASSES.get(job.queues[0]) != []
+    return RANKS.index(job.qos) + 1 if has_class else 0
+
+
+def is_hindered(job: Job, now: float) -> bool:
+    """By something of its own."""
+    is_parked = job.held or job.dependent or job.minutes > MAX_TIME
+    return bool(is_parked or job.completing or job.eligible > now)
 
 
 @dataclass
@@ -37,12 +60,16 @@ class Timeline:
         self.runs: dict[Key, Job] = {}  # the latest
         self.started: dict[Key, float] = {}  # the latest run, no later than this
         self.starts: list[Job] = []  # between the two looks
-        self.recent_starts: deque[tuple[float, Job]] = deque(maxlen=2000)
         self.first_queues: list[str] = []
         self.by_id: dict[int, Key] = {}  # at `look`: a crash frees a lost job's id
         self.submissions: dict[str, Submission] = {}
         self.actions: dict[str, list[Action]] = defaultdict(list)  # by target
         self.restarted = 0.0  # when a controller last took charge
+        self.steady_since = 0.0  # it has been in charge, and quick to answer
+        self.block_size = sys.maxsize
+        self.completing_since: dict[int, float] = {}  # by node, at the earliest
+        self.victims: dict[Key, float] = {}  # when last preempted
+        self.claimed: dict[int, list[float]] = defaultdict(list)  # when, by job id
         self.crashes: list[float] = []
         self.quotas: list[Quota] = []
         self._waits: dict[Key, Wait] = {}
@@ -53,8 +80,8 @@ class Timeline:
         self.actions[action.target].append(action)
         if action.verb in NODE_VERBS:
             self._node_since.pop(int(action.target), None)
-        elif action.verb in ("restart", "takeover"):
-            self.restarted = action.end
+        elif action.verb in ("restart", "takeover", "reconfigure"):
+            self.restarted = self.steady_since = action.end
         elif action.verb == "crash":
             self.crashes.append(action.end)
             for key, wait in self._waits.items():
@@ -70,6 +97,8 @@ class Timeline:
 
     def add_look(self, look: Look) -> None:
         self.previous, self.look = self.look, look
+        if look.end > self.previous.end + LONGEST_GAP:
+            self.steady_since = look.end
         self.before, self.jobs = self.jobs, dict(self.jobs)
         for key in look.gone:
             del self.jobs[key]
@@ -87,14 +116,17 @@ class Timeline:
         if job.key not in self._waits:
             submission = self.submissions[job.name]
             wait = self._waits[job.key] = Wait(submission.begin)
-            if not (submission.deferred or job.restarts or self.actions[job.name]):
+            if not (
+                submission.request.deferred or job.restarts or self.actions[job.name]
+            ):
                 wait.latest = wait.since = submission.end
         run = self.runs.get(job.key)
         has_run = job.state in ("RUNNING", "COMPLETED", "FAILED") and job.nodes
-        if has_run and not (run and run.restarts == job.restarts):
+        # A crash may have undone its last start.
+        was_pending = self.before.get(job.key, job).state == "PENDING"
+        if has_run and (was_pending or not run or run.restarts != job.restarts):
             self.starts.append(job)
             self.started[job.key] = self.look.end
-            self.recent_starts.append((self.look.end, job))
         if has_run:
             self.runs[job.key] = job
 
@@ -102,12 +134,7 @@ class Timeline:
         wait, before = self._waits[job.key], self.before.get(job.key, job)
         if job.restarts != before.restarts or before.state != "PENDING":
             wait.since = math.inf
-        if (
-            job.held
-            or job.dependent
-            or job.completing
-            or job.eligible > self.look.begin
-        ):
+        if is_hindered(job, self.look.begin):
             wait.since = math.inf
         elif wait.since == math.inf:
             wait.since = self.look.end + SLACK
@@ -123,8 +150,35 @@ class Timeline:
             )
             for node in expand(now or before or "") if now != before else ():
                 self._node_since.pop(node, None)
-        self._node_since = {n: self._node_since.get(n, since) for n in look.nodes_up}
+        self.completing_since = {
+            node: self.completing_since.get(node, self.previous.begin)
+            for job in self.jobs.values()
+            if job.completing
+            for node in job.nodes
+        }
+        long_ago = look.end - COMPLETING + SLACK
+        up = [
+            n
+            for n in look.nodes_up
+            if self.completing_since.get(n, math.inf) > long_ago
+        ]
+        self._node_since = {n: self._node_since.get(n, since) for n in up}
         self._queue_since = {q: self._queue_since.get(q, since) for q in look.queues}
+
+    def request(self, job: Job) -> Request:
+        return self.submissions[job.name].request
+
+    def block(self, node: int) -> int:
+        return (node - 1) // self.block_size
+
+    def was_steady(self, node: int, since: float) -> bool:
+        """Whether it has been up, and reserved as it is now."""
+        return self._node_since.get(node, math.inf) <= since
+
+    def is_leaving(self, job: Job) -> bool:
+        """Whether it is completing, or in its grace."""
+        is_victim = self.victims.get(job.key, -1) > self.started.get(job.key, 0) - SLACK
+        return bool(job.completing) or job.state == "RUNNING" and is_victim
 
     def touched(self, target: str, since: float) -> list[Action]:
         return [action for action in self.actions[target] if action.end >= since]
@@ -151,21 +205,57 @@ class Timeline:
         running = (job for job in jobs.values() if job.state == "RUNNING")
         return sum(len(job.gpus) for job in running if job.partitions == queue)
 
-    def usable_nodes(self, job: Job, queue: str, since: float) -> set[int]:
+    def _reserved(self, name: str) -> set[int]:
+        return set(expand(self.look.reservations.get(name, "")))
+
+    def _ends_in_time(self, job: Job) -> bool:
+        return self.request(job).shrinks or job.minutes < MAINTENANCE_AHEAD
+
+    def enough(self, job: Job, nodes: set[int]) -> set[int]:
+        """Those of the nodes whose block has enough of them for the job."""
+        request, blocks = self.request(job), [self.block(node) for node in nodes]
+        if not nodes >= set(request.required):
+            return set()
+        return {n for n in nodes if blocks.count(self.block(n)) >= request.nodes}
+
+    def usable_nodes(
+        self, job: Job, queue: str, since: float, magnetic: bool = False
+    ) -> set[int]:
         """Empty unless the job could have run in its emptied queue all along."""
-        request = self.submissions[job.name]
+        request = self.request(job)
         if self._queue_since.get(queue, math.inf) > since:
             return set()
         if any(request.gpus > gpus for gpus in self.quota(queue, since - SLACK)):
             return set()
         nodes = set(expand(self.look.queues[queue])) & set(request.allowed)
-        nodes = {n for n in nodes if self._node_since.get(n, math.inf) <= since}
+        nodes = {node for node in nodes if self.was_steady(node, since)}
         if request.reservation:
-            nodes &= set(expand(self.look.reservations.get(request.reservation, "")))
-        else:
-            nodes -= set(expand(",".join(self.look.reservations.values())))
-        fits = len(nodes) >= request.nodes and nodes >= set(request.required)
-        return nodes if fits else set()
+            nodes &= self._reserved(request.reservation)
+        is_open = {
+            request.reservation: True,
+            "maintenance": self._ends_in_time(job),
+            "magnetic": magnetic and request.magnetic,
+        }
+        for name in self.look.reservations:
+            if not is_open.get(name):
+                nodes -= self._reserved(name)
+        return self.enough(job, nodes)
+
+    def possible_nodes(self, job: Job, queue: str) -> set[int]:
+        """All that it may be able to use now. Empty if it cannot be waiting."""
+        request = self.request(job)
+        nodes = set(expand(self.look.queues.get(queue, ""))) & set(request.allowed)
+        nodes &= {*self.look.nodes_up, *self.previous.nodes_up}
+        if request.reservation:
+            nodes &= self._reserved(request.reservation)
+        for name, is_open in (
+            ("kept", request.reservation or request.borrows),
+            ("magnetic", request.magnetic),
+            ("maintenance", self._ends_in_time(job)),
+        ):
+            if not is_open:
+                nodes -= self._reserved(name)
+        return set() if request.exact and len(nodes) < request.nodes else nodes
 
     def eligible(self, since: float) -> list[Job]:
         """The jobs that nothing of their own has kept pending since then."""
@@ -175,8 +265,24 @@ class Timeline:
             if job.state == "PENDING"
             and not job.offset
             and self._waits[job.key].since <= since
-            and not self.submissions[job.name].limited
+            and not self.request(job).limited
         ]
+
+    def waiting(self, since: float) -> list[Job]:
+        """Those of them that no limit or license can have stopped either."""
+        return [job for job in self.eligible(since) if not self.request(job).pool]
+
+    def may_preempt(self, preemptor: Job, victim: Job) -> bool:
+        """P1"""
+        if self.request(preemptor).reservation and self.request(victim).borrows:
+            return True
+        is_own = victim.partitions in preemptor.queues
+        is_reachable = is_own or victim.qos.startswith("shared")
+        return is_reachable and rank(preemptor) > rank(victim) > 0
+
+    def has_claim(self, job: Job, when: float) -> bool:
+        """Whether the log leaves open that it held one at that time."""
+        return any(-SLACK < when - t < HANDOVER for t in self.claimed[job.id])
 
     def queue_nodes(self, job: Job) -> tuple[int, ...]:
         """Of the queues that it was in at either look."""

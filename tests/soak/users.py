@@ -5,8 +5,11 @@ from random import Random
 
 from history import Job, Submission
 from jobs import Requests
-from layout import CLASSES
+from layout import CLASSES, MAX_TIME
 from recorder import Recorder
+from request import Request
+
+MOVES = {"main": "research", "research": "main", "plain": "main"}
 
 
 class Users:
@@ -16,6 +19,7 @@ class Users:
         self._random = random
         self._recorder = recorder
         self._requests = requests
+        self._drawn: dict[str, Request] = {}
         self._simple: set[str] = set()  # with one record, and fit for any queue
 
     def in_state(self, *states: str) -> list[Job]:
@@ -25,20 +29,23 @@ class Users:
         recorder = self._recorder
         self._attempts += 1
         name = f"s{self._attempts}"
-        request = self._requests.draw(
+        request = self._drawn[name] = self._requests.draw(
             name,
             list(recorder.queues),
-            list(recorder.reservations),
+            "kept" in recorder.reservations,
             [job.id for job in self.in_state("RUNNING") if job.name in self._simple],
         )
+        request.user = self._random.choice(recorder.users)
         begin = time.time()
-        succeeded = recorder.run("sbatch", "--quiet", *request.options, as_user=True)
+        if request.is_batch:
+            succeeded = recorder.run(
+                "sbatch", "-Q", *request.options, user=request.user
+            )
+        else:
+            succeeded = recorder.allocate(*request.options, user=request.user)
         if request.tasks == 1 and ":" not in request.options and not request.required:
             self._simple.add(name)
-        facts = {key: value for key, value in vars(request).items() if key != "options"}
-        recorder.record(
-            Submission(begin, time.time(), name, accepted=succeeded, **facts)
-        )
+        recorder.record(Submission(begin, time.time(), name, succeeded, request))
         self.submitted += request.tasks if succeeded else 0
 
     def meddle(self) -> None:
@@ -60,12 +67,29 @@ class Users:
             commands["defer"] = f"{update} StartTime=now+3"
             if others := [c for c in CLASSES[job.queues[0]] if c != job.qos]:
                 commands["class"] = f"{update} QOS={random.choice(others)}"
-            if other := {"main": "research", "research": "main"}.get(job.partitions):
+            if other := MOVES.get(job.partitions):
                 commands["move"] = f"{update} Partition={other}"
         verb = random.choice(list(commands))
-        self._recorder.act(verb, job.name, commands[verb], as_user=True)
+        self._act(verb, job, commands[verb])
+
+    def _act(self, verb: str, job: Job, command: str) -> None:
+        self._recorder.act(verb, job.name, command, self._drawn[job.name].user)
 
     def release(self, chance: float) -> None:
+        """Sees to the jobs that would stay pending, or running, for ever."""
+        for job in self.in_state("RUNNING"):
+            # One component at a time; mostly the first, which leads the others.
+            odds = chance / (1 + 3 * job.offset)
+            if not self._drawn[job.name].is_batch and self._random.random() < odds:
+                self._act("cancel", job, f"scancel {job.id - job.offset}+{job.offset}")
         for job in self.in_state("PENDING"):
-            if job.held and self._random.random() < chance:
+            if self._random.random() >= chance:
+                continue
+            if job.held:
                 self._recorder.act("release", job.name, f"scontrol release {job.id}")
+            elif job.minutes > MAX_TIME:
+                self._act(
+                    "shorten", job, f"scontrol update JobId={job.id} TimeLimit=60"
+                )
+            elif not self._drawn[job.name].allowed and self._random.random() < 0.2:
+                self._act("cancel", job, f"scancel {job.id}")

@@ -1,0 +1,107 @@
+"""No stall: a job that could start, or preempt, and that no rule holds back does so.
+
+A job is free at a look if that is certain. It stalls if it is free at every look
+for BOUND seconds.
+"""
+
+import room
+from history import Job, Key
+from timeline import BOUND, COMPLETING, Timeline, rank
+from verdict import Verdict
+
+FOR_A_VICTIM = 120.0  # seconds on top of COMPLETING, if that is who is leaving
+
+
+class Stalls:
+    def __init__(self, line: Timeline, verdict: Verdict) -> None:
+        self._line = line
+        self._verdict = verdict
+        self._free_since: dict[Key, float] = {}
+
+    def check_look(self) -> None:
+        line, now = self._line, self._line.look.end
+        self._survey()
+        earlier, self._free_since = self._free_since, {}
+        for job in line.eligible(now):
+            freedom = next(
+                filter(None, (self._freedom(job, q) for q in job.queues)), ""
+            )
+            if not freedom:
+                continue
+            self._verdict.cases["STALL"] += job.key not in earlier
+            since = self._free_since[job.key] = earlier.get(job.key, now)
+            if line.look.begin > max(since, line.steady_since) + BOUND:
+                self._verdict.fail("STALL", now, f"{job} could {freedom}")
+                self._free_since[job.key] = float("inf")  # once is enough
+
+    def _survey(self) -> None:
+        line = self._line
+        jobs = line.jobs.values()
+        self._running = [job for job in jobs if job.state == "RUNNING"]
+        self._leaving = [job for job in jobs if line.is_leaving(job)]
+        self._completing = [job for job in self._leaving if job.completing]
+        pending = [job for job in jobs if job.state == "PENDING"]
+        self._claimants = [job for job in pending if self._holds_claim(job)]
+        self._rivals = [
+            j for j in pending if room.fits_its_pool(line, j, self._running)
+        ]
+        self._rivals.sort(key=rank, reverse=True)  # the first few mostly settle it
+
+    def _holds_claim(self, job: Job) -> bool:
+        line = self._line
+        since = max(line.started.get(job.key, 0), line.look.end - BOUND)
+        return any(since < time <= line.look.end for time in line.claimed[job.id])
+
+    def _freedom(self, job: Job, queue: str) -> str:
+        """What it could do in that queue, if anything."""
+        line, now = self._line, self._line.look.end
+        if job in self._claimants:  # P2 sees to it
+            return ""
+        holders = self._running + self._completing + self._claimants
+        if not room.fits_its_pool(line, job, holders):
+            return ""
+        job = job._replace(partitions=queue)
+        nodes = line.usable_nodes(job, queue, now, magnetic=True)
+        nodes -= {node for other in self._claimants for node in line.queue_nodes(other)}
+        nodes -= line.completing_since.keys()
+        nodes = room.uncontested(line, job, nodes, self._rivals)
+        if not nodes:
+            return ""
+        if where := self._fits(job, nodes, self._running):
+            return f"start on {where}"
+        if self._may_await_others(job):
+            return ""
+        where = self._fits(job, nodes, self._staying(job, nodes))
+        return where and f"preempt on {where}"
+
+    def _may_await_others(self, job: Job) -> bool:
+        """P2: resources that are about to be idle come before any victim."""
+        line = self._line
+        now = line.look.end
+        return any(
+            now - line.completing_since.get(node, now)
+            < COMPLETING + FOR_A_VICTIM * (other.key in line.victims)
+            for other in self._leaving
+            for node in {*other.nodes} & {*line.queue_nodes(job)}
+        )
+
+    def _staying(self, job: Job, nodes: set[int]) -> list[Job]:
+        line = self._line
+        return [
+            other
+            for other in self._running
+            if not (line.may_preempt(job, other) and nodes & set(other.nodes))
+        ]
+
+    def _fits(self, job: Job, nodes: set[int], running: list[Job]) -> str:
+        """The nodes on which it has room, and its quota too."""
+        line, queue = self._line, job.partitions
+        if quotas := line.quota(queue, line.previous.begin):
+            held = sum(
+                len(other.gpus) for other in running if other.partitions == queue
+            )
+            others = (other for other in self._completing if queue in other.queues)
+            held += sum(line.request(other).gpus for other in others)
+            if held + line.request(job).gpus > min(quotas):
+                return ""
+        return room.where(line, job, nodes, running)
