@@ -41,6 +41,7 @@ include tests/fuzz/Makemodule.am
 include tests/bench/Makemodule.am
 include tests/soak/Makemodule.am
 include tests/clients/Makemodule.am
+include tests/oracle/Makemodule.am
 
 # All that `make check` compiles, without running it.
 .PHONY: test-programs
