@@ -50,11 +50,11 @@ static bool shares_with_victims(const sched_t *sched, const claim_t *claim)
 {
 	const footprint_t *footprint = &claim->footprint;
 
-	FOR_EACH(job_t, job, sched->leaving)
-	if (job_runs_on(job, footprint->nodes) ||
-	    (job->run->queue == footprint->queue &&
-	     footprint->queue->setup.quota))
-		return true;
+	FOR_EACH (job_t, job, sched->leaving)
+		if (job_runs_on(job, footprint->nodes) ||
+		    (job->run->queue == footprint->queue &&
+		     footprint->queue->setup.quota))
+			return true;
 	return false;
 }
 
@@ -126,11 +126,10 @@ void audit_claims(sched_t *sched)
 {
 	SCLASS_ARRAY(job_t *) holders = { 0 };
 
-	FOR_EACH(claim_t, claim, sched->claims)
-	SCLASS_APPEND(holders, claim->job);
+	FOR_EACH (claim_t, claim, sched->claims)
+		SCLASS_APPEND(holders, claim->job);
 	claims_advance(sched);
-	FOR_EACH(job_t, job, holders)
-	{
+	FOR_EACH (job_t, job, holders) {
 		if (job->claim)
 			audit(sched, job);
 		if (job_is_pending(job) && !(job->claim && job->is_array))

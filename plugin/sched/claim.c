@@ -77,9 +77,17 @@ static bool is_ahead(const claim_t *claim, const record_t *record)
  */
 static void make_firm_ahead(sched_t *sched, const record_t *record)
 {
-	FOR_EACH(claim_t, claim, sched->claims)
-	if (!claim_is_firm(claim) && is_ahead(claim, record))
+	SCLASS_ARRAY(claim_t *) ahead = { 0 };
+
+	FOR_EACH (claim_t, claim, sched->claims)
+		if (!claim_is_firm(claim) && is_ahead(claim, record))
+			SCLASS_APPEND(ahead, claim);
+	FOR_EACH (claim_t, claim, ahead)
 		claim_set_state(sched, claim, CLAIM_WAITING);
+	FOR_EACH (claim_t, claim, ahead)
+		claims_end_overtaken(sched, claim_record(claim),
+				     claim->footprint.nodes, true);
+	free(ahead.items);
 }
 
 claim_t *claim_create(sched_t *sched, job_t *job, footprint_t *footprint,
@@ -89,17 +97,17 @@ claim_t *claim_create(sched_t *sched, job_t *job, footprint_t *footprint,
 	claim_t *claim = sclass_alloc(1, sizeof(*claim));
 	bool is_firm = has_victims;
 
-	claims_end_overtaken(sched, record, footprint->nodes);
-	FOR_EACH(claim_t, other, sched->claims)
-	is_firm |= claim_is_firm(other) &&
-		   other->job->place.class == SCLASS_HIGH &&
-		   claim_is_behind(other, record);
+	FOR_EACH (claim_t, other, sched->claims)
+		is_firm |= claim_is_firm(other) &&
+			   other->job->place.class == SCLASS_HIGH &&
+			   claim_is_behind(other, record);
+	if (is_firm)
+		make_firm_ahead(sched, record);
+	claims_end_overtaken(sched, record, footprint->nodes, is_firm);
 	*claim = (claim_t){ CLAIM_NEW, job, *footprint, has_victims };
 	*footprint = (footprint_t){ 0 };
 	claim_set_state(sched, claim,
 			is_firm ? CLAIM_WAITING : CLAIM_PROVISIONAL);
-	if (is_firm)
-		make_firm_ahead(sched, record);
 	return claim;
 }
 
@@ -121,13 +129,14 @@ void claim_end(sched_t *sched, claim_t *claim, claim_end_t end)
 }
 
 void claims_end_overtaken(sched_t *sched, const record_t *record,
-			  const nodeset_t *nodes)
+			  const nodeset_t *nodes, bool binds_all)
 {
 	for (int i = sched->claims.count - 1; i >= 0; i--) {
 		claim_t *claim = sched->claims.items[i];
 		const queue_t *queue = claim->footprint.queue;
 
 		if (!claim_binds(claim, record) &&
+		    (binds_all || claim_is_behind(claim, record)) &&
 		    (nodeset_overlaps(claim->footprint.nodes, nodes) ||
 		     (record && record->line->queue == queue &&
 		      queue->setup.quota)))
@@ -180,8 +189,8 @@ void claims_advance(sched_t *sched)
 
 	if (sched->claims_advanced_for == sched->generation.usage)
 		return;
-	FOR_EACH(claim_t, claim, sched->claims)
-	advance(sched, claim, pass);
+	FOR_EACH (claim_t, claim, sched->claims)
+		advance(sched, claim, pass);
 	sched->claims_advanced_for = sched->generation.usage;
 }
 
@@ -212,17 +221,17 @@ bool claim_is_behind(const claim_t *claim, const record_t *record)
 
 bool firm_claims_are_behind(const sched_t *sched, const record_t *record)
 {
-	FOR_EACH(claim_t, claim, sched->claims)
-	if (claim_is_firm(claim) && claim_is_behind(claim, record))
-		return true;
+	FOR_EACH (claim_t, claim, sched->claims)
+		if (claim_is_firm(claim) && claim_is_behind(claim, record))
+			return true;
 	return false;
 }
 
 bool claims_are_ahead(const sched_t *sched, const record_t *record)
 {
-	FOR_EACH(claim_t, claim, sched->claims)
-	if (is_ahead(claim, record))
-		return true;
+	FOR_EACH (claim_t, claim, sched->claims)
+		if (is_ahead(claim, record))
+			return true;
 	return false;
 }
 
@@ -230,9 +239,9 @@ int64_t claims_ahead_until(const sched_t *sched, const record_t *record)
 {
 	int64_t until = 0;
 
-	FOR_EACH(claim_t, claim, sched->claims)
-	if (is_ahead(claim, record))
-		until = MAX(until, claim->footprint.free_at);
+	FOR_EACH (claim_t, claim, sched->claims)
+		if (is_ahead(claim, record))
+			until = MAX(until, claim->footprint.free_at);
 	return until;
 }
 

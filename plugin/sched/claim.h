@@ -38,9 +38,13 @@ claim_t *claim_create(sched_t *sched, job_t *job, footprint_t *footprint,
 /* Frees it. */
 void claim_end(sched_t *sched, claim_t *claim, claim_end_t end);
 
-/* A job, with that record or none, has taken resources on these nodes. */
+/*
+ * A job, with that record or none, has taken or claimed resources on these
+ * nodes. That ends the provisional claims there which it has disregarded, and
+ * binds.
+ */
 void claims_end_overtaken(sched_t *sched, const record_t *record,
-			  const nodeset_t *nodes);
+			  const nodeset_t *nodes, bool binds_all);
 
 /* Whether victims or completing jobs are still in its way. */
 bool claim_awaits_nodes(const sched_t *sched, const claim_t *claim);

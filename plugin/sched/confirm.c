@@ -162,8 +162,8 @@ static bool has_room(search_t *search, sclass_plan_t *solution, int component,
 	if (!memo || memo->answer == SCLASS_NO_ROOM)
 		return false;
 	if (amounts)
-		NODESET_FOR_EACH(index, memo->nodes)
-	solution->component[snapshot->slot[index]] = component;
+		NODESET_FOR_EACH (index, memo->nodes)
+			solution->component[snapshot->slot[index]] = component;
 	return true;
 }
 
@@ -275,9 +275,9 @@ static bool runs_when_emptied(sched_t *sched, option_t *option,
 							 solution, i) :
 				       nodeset_copy(left);
 		nodeset_keep(run.nodes, option->model.components[i].usable);
-		FOR_EACH(job_t, job, sched->running)
-		if (job_runs_on(job, run.nodes))
-			SCLASS_APPEND(gone, job->id);
+		FOR_EACH (job_t, job, sched->running)
+			if (job_runs_on(job, run.nodes))
+				SCLASS_APPEND(gone, job->id);
 		runs = ask(sched, &run, &gone, &staying) != SCLASS_NO_ROOM;
 		free(option->charges[i].amounts);
 		option->charges[i] = run.charge;

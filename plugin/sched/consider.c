@@ -64,14 +64,15 @@ static bool is_spoken_for(const sched_t *sched, const round_t *round,
 	const footprint_t *footprint = &plan->footprint;
 
 	/* A provisional claim does not bind other queues, but it is older. */
-	FOR_EACH(claim_t, claim, sched->claims)
-	if (!claim_is_firm(claim) &&
-	    claim->footprint.queue != footprint->queue &&
-	    claim->job->place.class >= plan->record->line->class &&
-	    claim->job->state != JOB_DELAYED &&
-	    nodeset_overlaps(claim->footprint.nodes, footprint->nodes) &&
-	    claim_awaits_nodes(sched, claim))
-		return true;
+	FOR_EACH (claim_t, claim, sched->claims)
+		if (!claim_is_firm(claim) &&
+		    claim->footprint.queue != footprint->queue &&
+		    claim->job->place.class >= plan->record->line->class &&
+		    claim->job->state != JOB_DELAYED &&
+		    nodeset_overlaps(claim->footprint.nodes,
+				     footprint->nodes) &&
+		    claim_awaits_nodes(sched, claim))
+			return true;
 	return nodeset_overlaps(footprint->nodes, round->spoken_for);
 }
 
@@ -92,9 +93,9 @@ static void leave_to_host(sched_t *sched, const round_t *round,
 
 	nodeset_remove(uncontested, round->contested);
 	nodeset_remove(uncontested, round->spoken_for);
-	FOR_EACH(claim_t, claim, sched->claims)
-	if (claim_binds(claim, plan->record))
-		nodeset_remove(uncontested, claim->footprint.nodes);
+	FOR_EACH (claim_t, claim, sched->claims)
+		if (claim_binds(claim, plan->record))
+			nodeset_remove(uncontested, claim->footprint.nodes);
 	is_expected = nodeset_covers(uncontested, plan->footprint.nodes) &&
 		      turn_head(sched, plan->record->line) == plan->record;
 	expectation_note_room(sched, plan->record->job, &plan->footprint,
@@ -143,6 +144,11 @@ static void note_failure(sched_t *sched, const record_t *record, fit_t *fit,
 	stamp_renew(sched, &fit->planned, generation_for(sched, outcome));
 }
 
+static bool has_room_in(const record_t *record)
+{
+	return record->job->room && record->job->room->line == record->line;
+}
+
 static void look_into(sched_t *sched, const round_t *round, record_t *record,
 		      bool is_head)
 {
@@ -157,7 +163,8 @@ static void look_into(sched_t *sched, const round_t *round, record_t *record,
 	cost = ASK_HOST(sched, work_clock) - began_at;
 	record->job->is_considered |= outcome != OUTCOME_PAUSED;
 	if (!plan) {
-		job_lose_room(sched, record->job);
+		if (has_room_in(record))
+			job_lose_room(sched, record->job);
 		note_failure(sched, record, fit, outcome);
 		if (outcome == OUTCOME_NO_ROOM && cost > LONG_SEARCH)
 			fit->rests_until = sched->now + REST_FACTOR * cost;
@@ -166,14 +173,14 @@ static void look_into(sched_t *sched, const round_t *round, record_t *record,
 		fit->planned.generation = 0;
 	} else {
 		note_failure(sched, record, fit, OUTCOME_NOT_YET);
+		if (is_head && record->job->room)
+			record->job->room->line = record->line;
 	}
 	plan_destroy(plan);
 }
 
 static void keep_room(const sched_t *sched, round_t *round, const job_t *job)
 {
-	if (!job->room)
-		return;
 	job->room->head_in = sched->cycles;
 	if (job->state == JOB_EXPECTED ||
 	    now_seconds(sched) - job->room->since < HEAD_START)
@@ -190,12 +197,12 @@ void consider(sched_t *sched, round_t *round, record_t *record, bool is_head)
 	uint64_t hash = 0;
 
 	/* Its plan was for all of its queues. */
-	if (!fit || (job->room && job->room->head_in == sched->cycles))
+	if (!fit || (job->room && job->room->cycle == sched->cycles))
 		return;
 	if ((nodes = preemption_nodes(sched, record))) {
 		hash = nodeset_hash(0, nodes);
 		staleness = plan_staleness(sched, record, hash, is_head);
-	} else if (job->room && job->room->queue == record->line->queue) {
+	} else if (has_room_in(record)) {
 		job_lose_room(sched, job);
 	}
 	free(nodes);
@@ -208,7 +215,7 @@ void consider(sched_t *sched, round_t *round, record_t *record, bool is_head)
 		if (!is_refused(sched, record))
 			fit->considered_in = sched->cycles;
 	}
-	if (is_head)
+	if (is_head && has_room_in(record))
 		keep_room(sched, round, job);
 }
 
@@ -216,6 +223,8 @@ void consider_return(sched_t *sched, const round_t *round, record_t *record)
 {
 	eq_class_t *class = record->eq_class;
 	outcome_t outcome = OUTCOME_NO_ROOM;
+	uint64_t generation;
+	nodeset_t *nodes;
 	plan_t *plan;
 
 	if (budget_is_spent(sched)) {
@@ -223,12 +232,19 @@ void consider_return(sched_t *sched, const round_t *round, record_t *record)
 		return;
 	}
 	record->job->is_considered = true;
-	if (staleness_of(sched, &class->refused, sched->generation.release,
-			 NO_ROOM_LIFE) == FRESH)
+	if (!record_could_run(sched, record))
+		return;
+	nodes = preemption_nodes(sched, record);
+	/* A refusal stands while nothing comes free, on the same nodes. */
+	generation =
+		nodes ? nodeset_hash(sched->generation.release, nodes) | 1 : 0;
+	free(nodes);
+	if (!generation || staleness_of(sched, &class->refused, generation,
+					NO_ROOM_LIFE) == FRESH)
 		return;
 	if ((plan = preemption_plan(sched, record, round->contested, &outcome)))
 		preemption_carry_out(sched, plan);
 	else if (outcome != OUTCOME_PAUSED)
-		stamp_renew(sched, &class->refused, sched->generation.release);
+		stamp_renew(sched, &class->refused, generation);
 	plan_destroy(plan);
 }

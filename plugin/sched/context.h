@@ -221,6 +221,8 @@ struct line {
 	int cursor; /* no record before it is waiting */
 	uint64_t cursor_for; /* a rewind */
 	int next_to_explain;
+	const record_t *head; /* only to be compared, and only in that sort: */
+	uint64_t ranked_in;
 
 	uint64_t wants_for; /* a revision */
 	nodeset_t *usable; /* by any waiting job */
@@ -302,7 +304,8 @@ typedef struct {
 	nodeset_t *nodes;
 	int64_t since, wake_at;
 	uint64_t cycle; /* the last that found so */
-	uint64_t head_in; /* the last cycle in which it was a line's head */
+	const line_t *line; /* as whose head it was considered */
+	uint64_t head_in; /* the last cycle in which it still was that */
 
 	/* While it is expected: */
 	nodeset_t *uncontested;
@@ -372,7 +375,9 @@ struct sclass_sched {
 	int edits_in_scan;
 	sclass_class_t
 		newest_class; /* the highest to arrive since the last cycle */
-	uint64_t delayed_seen_for; /* the release of the last cycle */
+	/* By class: the release as of which delayed jobs had their chance, or
+	 * 0. */
+	uint64_t delayed_seen_for[SCLASS_CLASS_COUNT];
 	bool has_guessed; /* the gate lacked an answer */
 	bool owes_wake; /* it has refused a job until the next cycle */
 

@@ -50,8 +50,7 @@ static void consider_rest(sched_t *sched, round_t *round, line_t *line)
 	if (!head || (!firm_claims_are_behind(sched, head) &&
 		      !preemption_has_victims(sched, line)))
 		return;
-	FOR_EACH(record_t, record, line->records)
-	{
+	FOR_EACH (record_t, record, line->records) {
 		const fit_t *fit = record_fit(record);
 
 		if (record != head && !record->job->claim &&
@@ -67,8 +66,7 @@ static void consider_delayed(sched_t *sched, round_t *round, line_t *line)
 	if (!line->delayed.count)
 		return;
 	line_sort(line);
-	FOR_EACH(record_t, record, line->records)
-	{
+	FOR_EACH (record_t, record, line->records) {
 		if (!record->job->place.was_preempted)
 			break;
 		if (record->job->state == JOB_DELAYED && !record->job->claim)
@@ -91,8 +89,7 @@ static void consider_class(sched_t *sched, round_t *round, sclass_class_t class)
 {
 	SCLASS_ARRAY(record_t *) heads = { 0 };
 
-	FOR_EACH(line_t, lines, sched->lines)
-	{
+	FOR_EACH (line_t, lines, sched->lines) {
 		record_t *head;
 
 		consider_delayed(sched, round, &lines[class]);
@@ -102,16 +99,15 @@ static void consider_class(sched_t *sched, round_t *round, sclass_class_t class)
 	if (!heads.count)
 		return;
 	qsort(heads.items, heads.count, sizeof(record_t *), compare_heads);
-	FOR_EACH(record_t, head, heads)
-	{
+	FOR_EACH (record_t, head, heads) {
 		(class == SCLASS_HIGH ? consider_high : consider_head)(
 			sched, round, head->line);
 		if (turn_wants(sched, head->line)->wanted)
 			nodeset_add(round->contested, head->line->wanted);
 	}
-	FOR_EACH(record_t, head, heads)
-	if (class != SCLASS_HIGH)
-		consider_rest(sched, round, head->line);
+	FOR_EACH (record_t, head, heads)
+		if (class != SCLASS_HIGH)
+			consider_rest(sched, round, head->line);
 	free(heads.items);
 }
 
@@ -170,7 +166,8 @@ sclass_backlog_t sclass_sched_cycle(sclass_sched_t *sched, int64_t now,
 		emit(sched, (sclass_action_t){ .kind = SCLASS_WAKE });
 	sched->owes_wake = false;
 	sched->newest_class = SCLASS_NO_CLASS;
-	sched->delayed_seen_for = sched->generation.release;
+	for (int class = 0; class < SCLASS_CLASS_COUNT; class ++)
+		sched->delayed_seen_for[class] = sched->generation.release;
 	sched->cycle.wanted_by_classless = NULL;
 	budget_set_effort(sched, EFFORT_NONE);
 	return sched->budget.backlog;

@@ -51,6 +51,9 @@ void eq_class_leave(sched_t *sched, record_t *record)
 	*(record->previous ? &record->previous->next : &class->members) =
 		record->next;
 	record->eq_class = NULL;
+	/* It may have kept lower classes off some nodes. */
+	for (sclass_class_t lower = 0; lower < line->class; lower++)
+		sched->delayed_seen_for[lower] = 0;
 	note_change(sched, CHANGE_REVISION);
 	if (class->members)
 		return;
@@ -143,6 +146,12 @@ static bool bring_up_to_date(sched_t *sched, const record_t *record)
 	return record->eq_class;
 }
 
+static bool is_unsure(const sched_t *sched, const record_t *record)
+{
+	return !record_fit(record) ||
+	       fit_is_outdated(sched, record_fit(record));
+}
+
 static sclass_why_t find_reason(sched_t *sched, const record_t *record)
 {
 	const eq_class_t *class = record->eq_class;
@@ -156,7 +165,7 @@ static sclass_why_t find_reason(sched_t *sched, const record_t *record)
 	if (obstacle)
 		return obstacle;
 	sched->has_guessed |=
-		sched->budget.effort == EFFORT_GATE && !record_fit(record);
+		sched->budget.effort == EFFORT_GATE && is_unsure(sched, record);
 	return SCLASS_WHY_RESOURCES;
 }
 
@@ -190,17 +199,15 @@ fit_t *record_fit(const record_t *record)
 	return fit && fit->found.generation && !fit->obstacle ? fit : NULL;
 }
 
-const nodeset_t *record_usable(const record_t *record)
+const nodeset_t *record_usable(const sched_t *sched, const record_t *record)
 {
-	const fit_t *fit = record_fit(record);
-
-	return fit ? fit->usable : record->line->queue->nodes;
+	return is_unsure(sched, record) ? record->line->queue->nodes :
+					  record_fit(record)->usable;
 }
 
 void eligibility_sweep(sched_t *sched, bool even_recent)
 {
-	TABLE_FOR_EACH(eq_class_t, class, &sched->eq_classes)
-	{
+	TABLE_FOR_EACH (eq_class_t, class, &sched->eq_classes) {
 		if (class->members)
 			continue;
 		set_fit(class, NULL);

@@ -30,7 +30,7 @@ bool record_could_surely_run(sched_t *sched, const record_t *record);
 fit_t *record_fit(const record_t *record);
 
 /* The nodes that a waiting job could use; all of its queue's while in doubt. */
-const nodeset_t *record_usable(const record_t *record);
+const nodeset_t *record_usable(const sched_t *sched, const record_t *record);
 
 /* Frees the classes, fits and lines that have no job; even if recent, or not.
  */

@@ -117,17 +117,17 @@ void expectations_check(sched_t *sched)
 	job_t *overdue = NULL;
 	fit_t *fit;
 
-	FOR_EACH(job_t, job, sched->with_room)
-	if (!overdue && is_overdue(sched, job))
-		overdue = job;
+	FOR_EACH (job_t, job, sched->with_room)
+		if (!overdue && is_overdue(sched, job))
+			overdue = job;
 	if (!overdue ||
 	    !(fit = record_fit(job_record_in(overdue, overdue->room->queue))))
 		return;
 	expectation_set_aside(sched, overdue, fit,
 			      "it had room, and Slurm has not started it");
 	/* A scheduler may have given up on the others because of that one. */
-	FOR_EACH(job_t, job, sched->with_room)
-	restart_timer(sched, job->room);
+	FOR_EACH (job_t, job, sched->with_room)
+		restart_timer(sched, job->room);
 }
 
 void expectation_note_start(sched_t *sched, const record_t *record,

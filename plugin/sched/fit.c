@@ -69,8 +69,7 @@ static void drop_small_nodes(const sched_t *sched, const sclass_kinds_t *kinds,
 	sclass_amount_t least = sclass_demand_least(&component->demand);
 	int next = 0;
 
-	NODESET_FOR_EACH(node, component->usable)
-	{
+	NODESET_FOR_EACH (node, component->usable) {
 		sclass_amount_t has = node_amount(&sched->nodes[node], kinds);
 
 		for (; next < component->reserved.count &&
@@ -182,7 +181,8 @@ static void find(sched_t *sched, fit_t *fit, const job_t *job, bool is_routine)
 		if (option->is_possible && !obstacle)
 			nodeset_add(usable, option->usable);
 	}
-	has_changed = !fit->found.generation || obstacle != fit->obstacle ||
+	has_changed = !fit->found.generation || fit_is_outdated(sched, fit) ||
+		      obstacle != fit->obstacle ||
 		      !nodeset_equals(usable, fit->usable);
 	free(fit->usable);
 	fit->usable = usable;
@@ -221,7 +221,7 @@ void fit_refresh(sched_t *sched, fit_t *fit, job_t *job)
 
 sclass_why_t fit_obstacle(sched_t *sched, fit_t *fit)
 {
-	bool is_in_doubt = fit->layout < sched->widened_in ||
+	bool is_in_doubt = fit_is_outdated(sched, fit) ||
 			   (fit->is_volatile &&
 			    fit->found.generation != sched->generation.usage);
 
@@ -307,8 +307,7 @@ static bool is_recent(const sched_t *sched, const fit_t *fit)
 
 void fits_sweep(sched_t *sched, bool even_recent)
 {
-	TABLE_FOR_EACH(fit_t, fit, &sched->fits)
-	{
+	TABLE_FOR_EACH (fit_t, fit, &sched->fits) {
 		if (fit->set_aside_until &&
 		    now_seconds(sched) >= fit->set_aside_until) {
 			fit->set_aside_until = 0;

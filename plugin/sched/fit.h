@@ -11,6 +11,12 @@ fit_t *fit_obtain(sched_t *sched, const eq_class_t *class,
 /* Asks the host about one of its jobs, if that is due and the effort allows. */
 void fit_refresh(sched_t *sched, fit_t *fit, job_t *job);
 
+/* Whether more nodes may suit it by now. */
+static inline bool fit_is_outdated(const sched_t *sched, const fit_t *fit)
+{
+	return fit->layout < sched->widened_in;
+}
+
 /* SCLASS_WHY_UNKNOWN if its jobs could run, or while that is in doubt. */
 sclass_why_t fit_obstacle(sched_t *sched, fit_t *fit);
 

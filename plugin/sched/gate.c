@@ -49,13 +49,12 @@ static bool awaits_delayed(sched_t *sched, const record_t *record,
 {
 	uint64_t walk = ++sched->walks;
 
-	if (sched->delayed_seen_for == sched->generation.release)
-		return false;
 	for (sclass_class_t class = SCLASS_HIGH; class >= record->line->class;
 	     class --) {
-		FOR_EACH(record_t, other,
-			 line_sibling(record->line, class)->delayed)
-		{
+		if (sched->delayed_seen_for[class] == sched->generation.release)
+			continue;
+		FOR_EACH (record_t, other,
+			  line_sibling(record->line, class)->delayed) {
 			fit_t *fit = record_fit(other);
 
 			if (other->job->claim || (fit && fit->walk == walk) ||
@@ -130,8 +129,7 @@ static void respect_claims(sched_t *sched, const job_t *job,
 
 	nodeset_clear(start->spare);
 	sched->bookings.count = 0;
-	FOR_EACH(claim_t, claim, sched->claims)
-	{
+	FOR_EACH (claim_t, claim, sched->claims) {
 		if (claim->job == job || !claim_binds(claim, record))
 			continue;
 		nodeset_add(start->spare, claim->footprint.nodes);

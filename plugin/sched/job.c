@@ -192,10 +192,12 @@ bool job_runs_on(const job_t *job, const nodeset_t *nodes)
 void jobs_destroy(sched_t *sched)
 {
 	/* From the back of each line, where nothing has to move up. */
-	FOR_EACH(line_t, lines, sched->lines)
-	for (line_t *line = lines; line < lines + SCLASS_CLASS_COUNT; line++)
-		while (line->records.count)
-			job_set_state(sched, line_last(line)->job, JOB_GONE);
+	FOR_EACH (line_t, lines, sched->lines)
+		for (line_t *line = lines; line < lines + SCLASS_CLASS_COUNT;
+		     line++)
+			while (line->records.count)
+				job_set_state(sched, line_last(line)->job,
+					      JOB_GONE);
 	while (sched->running.count)
 		job_set_state(sched, sched->running.items[0], JOB_GONE);
 }

@@ -138,7 +138,9 @@ void sclass_sched_task_split(sclass_sched_t *sched, uint32_t array_id,
 		task->claim->job = task;
 		array->claim = NULL;
 	}
-	reason_publish(sched, task);
+	task->reason.why = SCLASS_WHY_UNKNOWN;
+	if (task->claim && task->claim->has_victims)
+		reason_publish(sched, task);
 }
 
 static void end_overtaken_claims(sched_t *sched, const record_t *record,
@@ -147,7 +149,7 @@ static void end_overtaken_claims(sched_t *sched, const record_t *record,
 	nodeset_t *nodes = portions_nodes(sched, running->portions,
 					  running->portion_count);
 
-	claims_end_overtaken(sched, record, nodes);
+	claims_end_overtaken(sched, record, nodes, true);
 	free(nodes);
 }
 
@@ -222,9 +224,9 @@ bool sclass_sched_scan_job(sclass_sched_t *sched, uint32_t job_id,
 void sclass_sched_end_scan(sclass_sched_t *sched, int64_t now)
 {
 	sched->now = now;
-	TABLE_FOR_EACH(job_t, job, &sched->jobs)
-	if (job->scanned_in != sched->scans)
-		job_set_state(sched, job, JOB_GONE);
+	TABLE_FOR_EACH (job_t, job, &sched->jobs)
+		if (job->scanned_in != sched->scans)
+			job_set_state(sched, job, JOB_GONE);
 	sched->is_scanning = false;
 }
 

@@ -11,9 +11,9 @@ line_t *line_obtain(sched_t *sched, queue_t *queue, uint64_t reservation,
 {
 	line_t *added;
 
-	FOR_EACH(line_t, lines, sched->lines)
-	if (lines->queue == queue && lines->reservation == reservation)
-		return &lines[class];
+	FOR_EACH (line_t, lines, sched->lines)
+		if (lines->queue == queue && lines->reservation == reservation)
+			return &lines[class];
 	SCLASS_NEW(added, SCLASS_CLASS_COUNT);
 	for (sclass_class_t each = 0; each < SCLASS_CLASS_COUNT; each++)
 		added[each] = (line_t){ .queue = queue,
@@ -142,8 +142,7 @@ void lines_sweep(sched_t *sched)
 {
 	int kept = 0;
 
-	FOR_EACH(line_t, lines, sched->lines)
-	{
+	FOR_EACH (line_t, lines, sched->lines) {
 		if (are_in_use(lines)) {
 			sched->lines.items[kept++] = lines;
 			continue;

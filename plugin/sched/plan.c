@@ -142,10 +142,11 @@ static bool leaves_room_for_claims(const planner_t *planner, const plan_t *plan)
 		footprint_booking(&plan->footprint, plan->record->job);
 
 	sched->bookings.count = 0;
-	FOR_EACH(claim_t, claim, sched->claims)
-	if (must_respect(planner->wish, claim) && claim_record(claim))
-		SCLASS_APPEND(sched->bookings,
-			      footprint_booking(&claim->footprint, claim->job));
+	FOR_EACH (claim_t, claim, sched->claims)
+		if (must_respect(planner->wish, claim) && claim_record(claim))
+			SCLASS_APPEND(sched->bookings,
+				      footprint_booking(&claim->footprint,
+							claim->job));
 	return ASK_HOST(sched, is_within_limits, &booking,
 			sched->bookings.items, sched->bookings.count);
 }
@@ -260,13 +261,12 @@ static void weigh_nodes(const planner_t *planner, snapshot_t *snapshot)
 		snapshot->nodes[i].weight =
 			MIN(MAX(snapshot->nodes[i].weight, 1), UINT32_MAX - 2);
 	if (wish->shunned)
-		NODESET_FOR_EACH(node, wish->shunned)
-	set_weight(snapshot, node, UINT32_MAX - 1);
-	NODESET_FOR_EACH(node, planner->sched->states.completing)
-	set_weight(snapshot, node, UINT32_MAX);
+		NODESET_FOR_EACH (node, wish->shunned)
+			set_weight(snapshot, node, UINT32_MAX - 1);
+	NODESET_FOR_EACH (node, planner->sched->states.completing)
+		set_weight(snapshot, node, UINT32_MAX);
 	for (int pass = 0; pass <= wish->is_restoring; pass++) {
-		FOR_EACH(job_t, job, planner->sched->leaving)
-		{
+		FOR_EACH (job_t, job, planner->sched->leaving) {
 			const sclass_running_t *facts = &job->run->facts;
 
 			if (pass &&
@@ -300,8 +300,7 @@ static void open_search(const planner_t *planner, search_t *search,
 		if (occupant->is_leaving && occupant->job->run->queue == queue)
 			tally_add(&search->room, &occupant->job->run->held, 1);
 	}
-	FOR_EACH(claim_t, claim, sched->claims)
-	{
+	FOR_EACH (claim_t, claim, sched->claims) {
 		if (!must_respect(planner->wish, claim))
 			continue;
 		snapshot_add_claim(sched, search->snapshot, claim,

@@ -55,8 +55,7 @@ static bool could_have_room(const sched_t *sched, const wish_t *wish)
 /* It may stop more jobs only where it could also have stopped the holders. */
 static plan_t *plan_takeover(sched_t *sched, wish_t wish, outcome_t *outcome)
 {
-	FOR_EACH(claim_t, claim, sched->claims)
-	{
+	FOR_EACH (claim_t, claim, sched->claims) {
 		if (!claim_is_firm(claim) ||
 		    !claim_is_behind(claim, wish.record))
 			continue;
@@ -159,7 +158,7 @@ static bool claim_again(sched_t *sched, record_t *record,
 
 	if (!record_could_surely_run(sched, record))
 		return false;
-	wish.nodes = allowed = nodeset_copy(record_usable(record));
+	wish.nodes = allowed = nodeset_copy(record_usable(sched, record));
 	nodeset_remove(allowed, sched->states.returning);
 	if (nodes)
 		nodeset_keep(allowed, nodes);
@@ -195,11 +194,10 @@ static void restore_claim(sched_t *sched, record_t *record)
 void preemption_restore(sched_t *sched)
 {
 	for (sclass_class_t class = SCLASS_HIGH; class; class --) {
-		FOR_EACH(line_t, lines, sched->lines)
-		{
+		FOR_EACH (line_t, lines, sched->lines) {
 			line_sort(&lines[class]);
-			FOR_EACH(record_t, record, lines[class].records)
-			restore_claim(sched, record);
+			FOR_EACH (record_t, record, lines[class].records)
+				restore_claim(sched, record);
 		}
 	}
 }
@@ -215,12 +213,14 @@ static void displace(sched_t *sched, const claim_t *taker)
 {
 	SCLASS_ARRAY(loser_t) losers = { 0 };
 
-	FOR_EACH(claim_t, claim, sched->claims)
-	if (claim_is_firm(claim) && claim_is_behind(claim, claim_record(taker)))
-		SCLASS_APPEND(losers,
-			      (loser_t){ claim_record(claim),
-					 nodeset_copy(claim->footprint.nodes),
-					 claim->has_victims });
+	FOR_EACH (claim_t, claim, sched->claims)
+		if (claim_is_firm(claim) &&
+		    claim_is_behind(claim, claim_record(taker)))
+			SCLASS_APPEND(
+				losers,
+				(loser_t){ claim_record(claim),
+					   nodeset_copy(claim->footprint.nodes),
+					   claim->has_victims });
 	for (int i = 0; i < losers.count; i++)
 		claim_end(sched, losers.items[i].record->job->claim,
 			  CLAIM_PASSED);

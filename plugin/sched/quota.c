@@ -74,9 +74,9 @@ sclass_tally_t quota_room_for(const sched_t *sched, const queue_t *queue,
 
 	if (!queue->setup.quota)
 		return room;
-	FOR_EACH(claim_t, claim, sched->claims)
-	if (claim->job != job && claim_binds(claim, record))
-		quota_deduct(queue, claim, &soon);
+	FOR_EACH (claim_t, claim, sched->claims)
+		if (claim->job != job && claim_binds(claim, record))
+			quota_deduct(queue, claim, &soon);
 	for (int i = 0; i < SCLASS_MAX_QUOTA_LIMITS; i++)
 		room.by_limit[i] = MIN(room.by_limit[i], soon.by_limit[i]);
 	return room;
@@ -107,8 +107,7 @@ sclass_stock_t quota_stock_on(const sched_t *sched, const queue_t *queue,
 
 	if (!queue->setup.quota)
 		return stock;
-	NODESET_FOR_EACH(index, nodes)
-	{
+	NODESET_FOR_EACH (index, nodes) {
 		const node_t *node = &sched->nodes[index];
 
 		stock.total += portions_gpus(node->capacity, node->count, 0);

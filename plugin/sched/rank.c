@@ -75,6 +75,18 @@ static tier_t tier_of(sched_t *sched, const record_t *record)
 	return is_stalled(sched, record) ? TIER_STALLED : TIER_PLAIN;
 }
 
+static bool is_head(sched_t *sched, const record_t *record)
+{
+	line_t *line = record->line;
+
+	if (line->class != SCLASS_HIGH)
+		return false;
+	if (line->ranked_in != sched->sorts)
+		line->head = turn_known_head(sched, line);
+	line->ranked_in = sched->sorts;
+	return line->head == record;
+}
+
 void sclass_sched_begin_sort(sclass_sched_t *sched, int64_t now)
 {
 	sched->now = now;
@@ -96,8 +108,7 @@ sclass_rank_t sclass_sched_rank(sclass_sched_t *sched, uint32_t job_id,
 	if (record && record->ranked_in != sched->sorts) {
 		record->ranked_in = sched->sorts;
 		record->tier = tier_of(sched, record);
-		record->is_head = job->place.class == SCLASS_HIGH &&
-				  turn_head(sched, record->line) == record;
+		record->is_head = is_head(sched, record);
 	}
 	if (record)
 		rank = (sclass_rank_t){ record->tier, job->place,

@@ -115,9 +115,14 @@ static void publish_line(sched_t *sched, line_t *line)
 
 void reasons_publish(sched_t *sched)
 {
+	uint64_t revision = sched->generation.revision;
+
 	for (sclass_class_t class = SCLASS_HIGH; class; class --)
-		FOR_EACH(line_t, lines, sched->lines)
-	publish_line(sched, &lines[class]);
+		FOR_EACH (line_t, lines, sched->lines)
+			publish_line(sched, &lines[class]);
+	/* An answer on the way has changed who is waiting. */
+	if (sched->generation.revision != revision)
+		budget_note_backlog(sched, SCLASS_BACKLOG_CHANGES);
 }
 
 sclass_verdict_t sclass_sched_reason(const sclass_sched_t *sched,

@@ -24,8 +24,7 @@ snapshot_t *snapshot_create(const sched_t *sched, const sclass_kinds_t *kinds,
 	SCLASS_NEW(snapshot->slot, sched->node_count);
 	for (int i = 0; i < sched->node_count; i++)
 		snapshot->slot[i] = -1;
-	NODESET_FOR_EACH(index, nodes)
-	{
+	NODESET_FOR_EACH (index, nodes) {
 		snapshot->nodes[snapshot->node_count] = (sclass_node_t){
 			.free = node_amount(&sched->nodes[index], kinds),
 			.free_gpus = UINT64_MAX,
@@ -122,10 +121,10 @@ static void list_holdings(snapshot_t *snapshot, const occupant_t *occupant,
 	}
 	if (!occupant->excluded || !count_access(snapshot))
 		return;
-	NODESET_FOR_EACH(index, occupant->excluded)
-	if (snapshot->slot[index] >= 0)
-		holding_on(holdings, entries, snapshot->slot[index])
-			->amount.of[snapshot->access] = 1;
+	NODESET_FOR_EACH (index, occupant->excluded)
+		if (snapshot->slot[index] >= 0)
+			holding_on(holdings, entries, snapshot->slot[index])
+				->amount.of[snapshot->access] = 1;
 }
 
 /* The class as which the subject may stop it, if at all, and with what grace.
@@ -220,8 +219,7 @@ void snapshot_add_jobs(sched_t *sched, snapshot_t *snapshot,
 	int *entries = sclass_alloc(snapshot->node_count, sizeof(*entries));
 	holdings_t holdings = { 0 };
 
-	FOR_EACH(job_t, job, sched->running)
-	{
+	FOR_EACH (job_t, job, sched->running) {
 		occupant_t occupant = occupant_of(sched, subject, job);
 
 		list_holdings(snapshot, &occupant, &holdings, entries);
@@ -281,8 +279,7 @@ void snapshot_add_claim(sched_t *sched, snapshot_t *snapshot,
 
 	for (const share_t *share = footprint->shares;
 	     share < footprint->shares + footprint->count; share++) {
-		NODESET_FOR_EACH(index, share->nodes)
-		{
+		NODESET_FOR_EACH (index, share->nodes) {
 			int slot = snapshot->slot[index];
 			sclass_amount_t amount;
 
@@ -300,10 +297,10 @@ void snapshot_add_claim(sched_t *sched, snapshot_t *snapshot,
 					 footprint->queue->index,
 					 nodeset_copy(footprint->nodes));
 	if (excluded && count_access(snapshot))
-		NODESET_FOR_EACH(index, excluded)
-	if (snapshot->slot[index] >= 0)
-		snapshot->nodes[snapshot->slot[index]]
-			.free.of[snapshot->access]--;
+		NODESET_FOR_EACH (index, excluded)
+			if (snapshot->slot[index] >= 0)
+				snapshot->nodes[snapshot->slot[index]]
+					.free.of[snapshot->access]--;
 	free(excluded);
 }
 

@@ -12,15 +12,15 @@ static snapshot_t *claimed_nodes(sched_t *sched)
 	if (sched->spare && sched->spare_for == sched->generation.usage)
 		return sched->spare;
 	nodes = nodeset_create(sched->node_count);
-	FOR_EACH(claim_t, claim, sched->claims)
-	nodeset_add(nodes, claim->footprint.nodes);
+	FOR_EACH (claim_t, claim, sched->claims)
+		nodeset_add(nodes, claim->footprint.nodes);
 	snapshot_destroy(sched->spare);
 	sched->spare = snapshot_create(sched, &kinds, nodes);
 	sched->spare_for = sched->generation.usage;
 	snapshot_add_jobs(sched, sched->spare, NULL);
-	FOR_EACH(claim_t, claim, sched->claims)
-	if (claim_is_firm(claim))
-		snapshot_add_claim(sched, sched->spare, claim, NULL);
+	FOR_EACH (claim_t, claim, sched->claims)
+		if (claim_is_firm(claim))
+			snapshot_add_claim(sched, sched->spare, claim, NULL);
 	free(nodes);
 	return sched->spare;
 }
@@ -36,13 +36,13 @@ void spare_narrow(sched_t *sched, const record_t *record, nodeset_t *nodes)
 	free(sched->spare_nodes);
 	sched->spare_nodes = own.nodes =
 		sclass_copy(own.nodes, own.node_count, sizeof(*own.nodes));
-	FOR_EACH(claim_t, claim, sched->claims)
-	if (!claim_is_firm(claim) && claim_binds(claim, record))
-		snapshot_add_claim(sched, &own, claim, NULL);
-	NODESET_FOR_EACH(node, nodes)
-	if (!sched->nodes[node].has_like_gpus ||
-	    !sclass_sched_can_spare(sched, node, &one_cpu))
-		nodeset_put(nodes, node, false);
+	FOR_EACH (claim_t, claim, sched->claims)
+		if (!claim_is_firm(claim) && claim_binds(claim, record))
+			snapshot_add_claim(sched, &own, claim, NULL);
+	NODESET_FOR_EACH (node, nodes)
+		if (!sched->nodes[node].has_like_gpus ||
+		    !sclass_sched_can_spare(sched, node, &one_cpu))
+			nodeset_put(nodes, node, false);
 }
 
 bool sclass_sched_can_spare(const sclass_sched_t *sched, int node,

@@ -9,6 +9,7 @@
 static record_t *first_waiting(sched_t *sched, line_t *line,
 			       const record_t *self)
 {
+	INVARIANT(sched->budget.effort != EFFORT_NONE);
 	line_sort(line);
 	if (line->cursor_for != sched->rewinds)
 		line->cursor = 0;
@@ -34,6 +35,15 @@ static record_t *first_waiting(sched_t *sched, line_t *line,
 record_t *turn_head(sched_t *sched, line_t *line)
 {
 	return first_waiting(sched, line, NULL);
+}
+
+record_t *turn_known_head(sched_t *sched, line_t *line)
+{
+	line_sort(line);
+	FOR_EACH (record_t, record, line->records)
+		if (record_is_waiting(sched, record))
+			return record;
+	return NULL;
 }
 
 record_t *turn_first_ahead(sched_t *sched, const record_t *record)
@@ -66,8 +76,7 @@ static bool has_idle_gpus(const sched_t *sched,
 	int64_t spread = demand->units * demand->unit.of[SCLASS_GPUS];
 	int count = 0;
 
-	NODESET_FOR_EACH(index, component->usable)
-	{
+	NODESET_FOR_EACH (index, component->usable) {
 		const node_t *node = &sched->nodes[index];
 
 		if (!nodeset_has(nodes, index) ||
@@ -109,12 +118,12 @@ bool fit_has_idle_gpus(const sched_t *sched, const fit_t *fit,
 }
 
 /* Whether, as far as its own queue goes, it is such a job's turn anywhere. */
-static bool has_turn(const record_t *record, const record_t *head,
-		     const nodeset_t *taken_by_higher)
+static bool has_turn(const sched_t *sched, const record_t *record,
+		     const record_t *head, const nodeset_t *taken_by_higher)
 {
 	if (record->line->class == SCLASS_HIGH)
 		return record_fit(record) == record_fit(head);
-	return !nodeset_covers(taken_by_higher, record_usable(record));
+	return !nodeset_covers(taken_by_higher, record_usable(sched, record));
 }
 
 static void add_wants(sched_t *sched, const record_t *record,
@@ -123,12 +132,13 @@ static void add_wants(sched_t *sched, const record_t *record,
 	line_t *line = record->line;
 	const fit_t *fit = record_fit(record);
 
-	nodeset_add(line->usable, record_usable(record));
-	if (!fit || (!nodeset_covers(line->wanted, fit->usable) &&
-		     !quota_is_lacking(sched, record) &&
-		     (has_turn(record, head, taken_by_higher) ||
-		      !fit_has_idle_gpus(sched, fit, fit->usable))))
-		nodeset_add(line->wanted, record_usable(record));
+	nodeset_add(line->usable, record_usable(sched, record));
+	if (!fit ||
+	    (!nodeset_covers(line->wanted, record_usable(sched, record)) &&
+	     !quota_is_lacking(sched, record) &&
+	     (has_turn(sched, record, head, taken_by_higher) ||
+	      !fit_has_idle_gpus(sched, fit, fit->usable))))
+		nodeset_add(line->wanted, record_usable(sched, record));
 }
 
 static void collect_wants(sched_t *sched, line_t *line, const record_t *head,
@@ -227,8 +237,7 @@ sclass_verdict_t turn_narrow(sched_t *sched, const record_t *record,
 						   first->job->id, 0 } :
 			       reason;
 	}
-	FOR_EACH(line_t, lines, sched->lines)
-	{
+	FOR_EACH (line_t, lines, sched->lines) {
 		if (lines->reservation != own->reservation)
 			continue;
 		for (sclass_class_t class = SCLASS_HIGH; class > own->class;
@@ -249,12 +258,13 @@ void turn_narrow_newcomer(sched_t *sched, const record_t *record,
 {
 	const line_t *own = record->line;
 
-	FOR_EACH(line_t, lines, sched->lines)
-	for (sclass_class_t class = SCLASS_HIGH;
-	     lines->reservation == own->reservation && class > own->class;
-	     class --)
-		if (turn_wants(sched, &lines[class])->wanted)
-			nodeset_remove(nodes, lines[class].wanted);
+	FOR_EACH (line_t, lines, sched->lines)
+		for (sclass_class_t class = SCLASS_HIGH;
+		     lines->reservation == own->reservation &&
+		     class > own->class;
+		     class --)
+			if (turn_wants(sched, &lines[class])->wanted)
+				nodeset_remove(nodes, lines[class].wanted);
 }
 
 static bool is_left_enough(const sched_t *sched,

@@ -7,7 +7,11 @@
 /* The first record of the line whose job is waiting, or NULL. */
 record_t *turn_head(sched_t *sched, line_t *line);
 
-/* The same, if it goes before this one. Nothing is asked about this job. */
+/* The same by the answers at hand, for when the host may not be asked. */
+record_t *turn_known_head(sched_t *sched, line_t *line);
+
+/* The first waiting record, if it goes before this one. Nothing is asked about
+ * this job. */
 record_t *turn_first_ahead(sched_t *sched, const record_t *record);
 
 /*

@@ -39,8 +39,7 @@ void victim_signal(sched_t *sched, job_t *job, const job_t *preemptor,
 
 void victims_end_graces(sched_t *sched)
 {
-	FOR_EACH(job_t, job, sched->leaving)
-	{
+	FOR_EACH (job_t, job, sched->leaving) {
 		/* The grace began within its first second, so its last is owed.
 		 */
 		if (now_seconds(sched) <= job->run->facts.end_time)

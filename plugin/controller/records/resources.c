@@ -44,8 +44,8 @@ bitstr_t *bitmap_from_nodeset(const nodeset_t *nodes)
 {
 	bitstr_t *bitmap = bit_alloc(node_record_count);
 
-	NODESET_FOR_EACH(index, nodes)
-	bit_set(bitmap, index);
+	NODESET_FOR_EACH (index, nodes)
+		bit_set(bitmap, index);
 	return bitmap;
 }
 
