@@ -37,6 +37,7 @@ include plugin/spank/Makemodule.am
 include contrib/sclass/Makemodule.am
 include tests/unit/Makemodule.am
 include tests/sched/Makemodule.am
+include tests/cluster/Makemodule.am
 include contrib/Makemodule.am
 include tests/fuzz/Makemodule.am
 include tests/bench/Makemodule.am

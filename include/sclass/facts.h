@@ -61,22 +61,21 @@ typedef enum {
 	SCLASS_WHY_SET_ASIDE, /* O7: Slurm did not start it; next try `until` */
 } sclass_why_t;
 
-/* SystemComment of a pending job: the controller's verdict of the moment. */
+/* SystemComment of a pending job: the controller's reason of the moment. */
 typedef struct {
 	sclass_why_t why;
 	uint32_t job;
 	int64_t until; /* Unix time */
-} sclass_verdict_t;
+} sclass_reason_t;
 
 /* The fixed word: "resources", "higher-class", ... */
 const char *sclass_why_name(sclass_why_t why);
 bool sclass_why_is_waiting(sclass_why_t why);
 
-sclass_verdict_t sclass_verdict_read(const char *comment);
+sclass_reason_t sclass_reason_read(const char *comment);
 
 /* As sclass_facts_write(). SCLASS_WHY_UNKNOWN removes the block. */
-char *sclass_verdict_write(const char *comment,
-			   const sclass_verdict_t *verdict);
+char *sclass_reason_write(const char *comment, const sclass_reason_t *reason);
 
 /*
  * A client's `text` for a comment that is now `current`, which may be NULL:

@@ -98,7 +98,7 @@ typedef struct {
 
 	/* What stops this very job now, if anything. A job that has gone is
 	 * held. */
-	sclass_why_t (*hindrance)(void *arg, uint32_t job_id);
+	sclass_why_t (*own_reason)(void *arg, uint32_t job_id);
 
 	/* What stops all jobs with its request. If nothing, fills in `ways`. */
 	sclass_why_t (*list_ways)(void *arg, uint32_t job_id, int queue,

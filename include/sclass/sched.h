@@ -79,8 +79,8 @@ typedef struct {
 	sclass_place_t place; /* with `since` as it is stored */
 	int64_t eligible_at; /* its `since`, if it needs a new one */
 	uint32_t priority;
-	sclass_why_t hindrance;
-	sclass_verdict_t reason; /* as it is stored */
+	sclass_why_t own_reason;
+	sclass_reason_t reason; /* as it is stored */
 	sclass_change_t change;
 
 	const int *queues; /* at least one, and none twice */
@@ -89,8 +89,7 @@ typedef struct {
 	/* Equal only for requests that are known to be equal. */
 	uint64_t request, time_limit;
 
-	bool is_delayed; /* O4: it was preempted, and its requeue is all that
-			    hinders it */
+	bool is_delayed; /* O4: preempted, and stopped by its requeue alone */
 	bool is_array; /* it stands for several tasks */
 	bool names_nodes;
 } sclass_pending_t;
@@ -190,7 +189,7 @@ typedef struct {
 	int tier;
 	sclass_place_t place;
 	bool is_head; /* the high job whose turn it is */
-	bool is_hindered; /* by its last event */
+	bool is_ineligible; /* by its last event */
 } sclass_rank_t;
 
 /* As the queue of a job that has just one. */
@@ -204,12 +203,8 @@ sclass_rank_t sclass_sched_rank(sclass_sched_t *sched, uint32_t job_id,
 /* A strict weak order. Between equals, the host's priority decides. */
 bool sclass_rank_goes_before(const sclass_rank_t *a, const sclass_rank_t *b);
 
-/* For a hindered job that is being sorted: true once, for a new event. */
+/* For a ineligible job that is being sorted: true once, for a new event. */
 bool sclass_sched_notice(sclass_sched_t *sched, uint32_t job_id);
-
-/* Why it waits, as of the last cycle that came to it. */
-sclass_verdict_t sclass_sched_reason(const sclass_sched_t *sched,
-				     uint32_t job_id);
 
 /*
  * V4: whom a pending job would stop now, and where it would run. Returns the
@@ -267,7 +262,7 @@ typedef struct {
 	sclass_attempt_t job;
 	uint32_t other_id;
 	int64_t since, seconds;
-	sclass_verdict_t reason;
+	sclass_reason_t reason;
 	const char *cause;
 	uint32_t *victims;
 	int victim_count;

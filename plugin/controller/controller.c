@@ -119,7 +119,7 @@ static void job_started(job_record_t *job)
 	if (!sched || !job_is_active(job))
 		return;
 	timetable_job_started(job);
-	job_set_reason(job, &(sclass_verdict_t){ 0 });
+	job_set_reason(job, &(sclass_reason_t){ 0 });
 	running_tell(sched, job_leader(job));
 	if (job->array_job_id)
 		arrivals_note(job->array_job_id);

@@ -27,7 +27,7 @@ static const note_t facts_note = {
 	  "unsignalled", "v" },
 	" v=1",
 };
-static const note_t verdict_note = { { "why", "job", "until" }, "" };
+static const note_t reason_note = { { "why", "job", "until" }, "" };
 
 static const char *const why_names[] = {
 	[SCLASS_WHY_UNKNOWN] = "unknown",
@@ -242,11 +242,11 @@ bool sclass_why_is_waiting(sclass_why_t why)
 	return why >= SCLASS_WHY_RESOURCES && why <= SCLASS_WHY_HIGHER_CLASS;
 }
 
-sclass_verdict_t sclass_verdict_read(const char *comment)
+sclass_reason_t sclass_reason_read(const char *comment)
 {
 	span_t block = find_block(comment);
 	span_t name = value_of(block, "why");
-	sclass_verdict_t verdict = {
+	sclass_reason_t reason = {
 		.job = number_of(block, "job", UINT32_MAX),
 		.until = number_of(block, "until", INT64_MAX),
 	};
@@ -254,22 +254,22 @@ sclass_verdict_t sclass_verdict_read(const char *comment)
 	for (size_t i = 0; i < sizeof(why_names) / sizeof(*why_names); i++) {
 		if (strlen(why_names[i]) == name.length &&
 		    !strncmp(why_names[i], name.start, name.length))
-			verdict.why = i;
+			reason.why = i;
 	}
-	return verdict;
+	return reason;
 }
 
-char *sclass_verdict_write(const char *comment, const sclass_verdict_t *verdict)
+char *sclass_reason_write(const char *comment, const sclass_reason_t *reason)
 {
 	char fields[FIELDS_SIZE];
 
-	if (verdict->why == SCLASS_WHY_UNKNOWN)
+	if (reason->why == SCLASS_WHY_UNKNOWN)
 		return sclass_comment_replace(NULL, comment);
 	(void) snprintf(fields, sizeof(fields), " why=%s",
-			why_names[verdict->why]);
-	add_field(fields, "job", verdict->job);
-	add_field(fields, "until", verdict->until);
-	return write_note(comment, &verdict_note, fields);
+			why_names[reason->why]);
+	add_field(fields, "job", reason->job);
+	add_field(fields, "until", reason->until);
+	return write_note(comment, &reason_note, fields);
 }
 
 char *sclass_comment_replace(const char *current, const char *text)

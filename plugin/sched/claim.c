@@ -245,10 +245,10 @@ int64_t claims_ahead_until(const sched_t *sched, const record_t *record)
 	return until;
 }
 
-sclass_verdict_t claim_reason(const sched_t *sched, const claim_t *claim)
+sclass_reason_t claim_reason(const sched_t *sched, const claim_t *claim)
 {
 	const job_t *last = last_to_leave(sched, claim);
-	sclass_verdict_t reason = { .why = SCLASS_WHY_VICTIMS };
+	sclass_reason_t reason = { .why = SCLASS_WHY_VICTIMS };
 
 	if (last) {
 		reason.job = last->id;

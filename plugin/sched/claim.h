@@ -68,6 +68,6 @@ bool claims_are_ahead(const sched_t *sched, const record_t *record);
 /* When the victims of those claims will have left, or 0. */
 int64_t claims_ahead_until(const sched_t *sched, const record_t *record);
 
-sclass_verdict_t claim_reason(const sched_t *sched, const claim_t *claim);
+sclass_reason_t claim_reason(const sched_t *sched, const claim_t *claim);
 
 #endif

@@ -157,14 +157,20 @@ static bool has_room(search_t *search, sclass_plan_t *solution, int component,
 			  snapshot_nodes_of(search->sched, snapshot, solution,
 					    component);
 	const memo_t *memo = try_on(search, solution, component, nodes, false);
+	bool fits;
 
-	free(nodes);
-	if (!memo || memo->answer == SCLASS_NO_ROOM)
-		return false;
-	if (amounts)
-		NODESET_FOR_EACH (index, memo->nodes)
+	/* The host may refuse the very nodes that it has chosen among more. */
+	if (memo && memo->answer != SCLASS_NO_ROOM && amounts &&
+	    !nodeset_equals(nodes, memo->nodes)) {
+		nodeset_assign(nodes, memo->nodes);
+		memo = try_on(search, solution, component, nodes, false);
+	}
+	fits = memo && memo->answer != SCLASS_NO_ROOM;
+	if (fits && amounts)
+		NODESET_FOR_EACH (index, nodes)
 			solution->component[snapshot->slot[index]] = component;
-	return true;
+	free(nodes);
+	return fits;
 }
 
 sclass_need_t confirm_need(const search_t *search,

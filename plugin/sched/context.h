@@ -147,8 +147,7 @@ typedef struct {
 	uint64_t edition; /* of its charges, among all fits */
 	uint64_t layout; /* in which it was found */
 	int64_t doubted_at;
-	sclass_why_t
-		obstacle; /* SCLASS_WHY_UNKNOWN if any option is possible */
+	sclass_why_t reason; /* SCLASS_WHY_UNKNOWN if any option is possible */
 	bool is_volatile;
 	bool is_revised; /* by what a plan has shown */
 	int count;
@@ -169,17 +168,18 @@ typedef struct {
 	uint64_t walk; /* the last one that has dealt with it */
 	uint64_t considered_in; /* a cycle */
 	uint64_t explained_in; /* a revision */
-	sclass_verdict_t reason;
+	sclass_reason_t explanation; /* why its waiting jobs have not started */
 } fit_t;
 
 struct eq_class {
 	entry_t entry;
 	line_t *line;
 	uint64_t request; /* without the time limit */
-	record_t *members; /* those that nothing of their own hinders */
+	record_t *members; /* those with no reason of their own */
 	int index; /* in its line's classes, while it has members */
 	stamp_t examined;
-	sclass_why_t obstacle; /* its queue's rules, a limit, licenses... */
+	uint64_t layout; /* in which that was */
+	sclass_why_t reason; /* its queue's rules, a limit, licenses... */
 	fit_t *fit; /* or NULL */
 	uint64_t limits_for; /* an edition of it */
 	stamp_t refused; /* a plan that has failed for these jobs alone */
@@ -198,7 +198,7 @@ typedef enum {
 struct record {
 	job_t *job;
 	line_t *line;
-	eq_class_t *eq_class; /* NULL while the job is hindered */
+	eq_class_t *eq_class; /* NULL while the job is ineligible */
 	record_t *previous, *next; /* among its members */
 	int index; /* in its line, while that is unsorted */
 	uint64_t ranked_in; /* a sort */
@@ -276,7 +276,7 @@ typedef struct {
 
 typedef enum {
 	JOB_NEW,
-	JOB_HINDERED, /* by something of its own, such as a hold */
+	JOB_INELIGIBLE, /* by something of its own, such as a hold */
 	JOB_DELAYED, /* O4: by its requeue alone, after it was preempted */
 	JOB_QUEUED,
 	JOB_EXPECTED, /* O7: nothing should keep it from starting */
@@ -325,8 +325,8 @@ struct job {
 
 	/* While it is pending: */
 	uint32_t priority;
-	sclass_why_t hindrance;
-	sclass_verdict_t reason; /* as the host has stored it */
+	sclass_why_t own_reason;
+	sclass_reason_t reason; /* as the host has stored it */
 	uint64_t request, time_limit;
 	room_t *room; /* or NULL */
 	bool is_array, names_nodes;

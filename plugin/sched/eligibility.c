@@ -75,28 +75,27 @@ static void set_fit(eq_class_t *class, fit_t *fit)
  */
 static uint64_t generation_for(const sched_t *sched, const eq_class_t *class)
 {
-	return class->obstacle ? sched->generation.release :
-				 sched->generation.usage;
+	return class->reason ? sched->generation.release :
+			       sched->generation.usage;
 }
 
-static void set_obstacle(sched_t *sched, eq_class_t *class,
-			 sclass_why_t obstacle)
+static void set_reason(sched_t *sched, eq_class_t *class, sclass_why_t reason)
 {
-	if (obstacle != class->obstacle) {
+	if (reason != class->reason) {
 		note_change(sched, CHANGE_REVISION);
-		if (!obstacle)
+		if (!reason)
 			class->line->cursor = 0;
 	}
-	class->obstacle = obstacle;
+	class->reason = reason;
 	stamp_renew(sched, &class->examined, generation_for(sched, class));
 }
 
 static void check_limits(sched_t *sched, eq_class_t *class, const job_t *job)
 {
-	set_obstacle(sched, class,
-		     fit_exceeds_limits(sched, class->fit, job) ?
-			     SCLASS_WHY_LIMIT :
-			     SCLASS_WHY_UNKNOWN);
+	set_reason(sched, class,
+		   fit_exceeds_limits(sched, class->fit, job) ?
+			   SCLASS_WHY_LIMIT :
+			   SCLASS_WHY_UNKNOWN);
 	class->limits_for = class->fit->edition;
 }
 
@@ -104,21 +103,22 @@ static void examine(sched_t *sched, eq_class_t *class, const job_t *job)
 {
 	const fit_t *before = class->fit;
 	sclass_ways_t ways = { 0 };
-	sclass_why_t obstacle = ASK_HOST(sched, list_ways, job->id,
-					 class->line->queue->index, &ways);
+	sclass_why_t reason = ASK_HOST(sched, list_ways, job->id,
+				       class->line->queue->index, &ways);
 
-	set_fit(class, obstacle ? NULL : fit_obtain(sched, class, &ways));
+	class->layout = sched->generation.layout;
+	set_fit(class, reason ? NULL : fit_obtain(sched, class, &ways));
 	if (class->fit != before) {
 		note_change(sched, CHANGE_REVISION);
 		class->line->cursor = 0;
 	}
-	if (obstacle)
-		set_obstacle(sched, class, obstacle);
+	if (reason)
+		set_reason(sched, class, reason);
 	else
 		check_limits(sched, class, job);
 }
 
-/* False if the job turns out to be hindered, or to have gone. */
+/* False if the job turns out to be ineligible, or to have gone. */
 static bool bring_up_to_date(sched_t *sched, const record_t *record)
 {
 	eq_class_t *class = record->eq_class;
@@ -155,15 +155,15 @@ static bool is_unsure(const sched_t *sched, const record_t *record)
 static sclass_why_t find_reason(sched_t *sched, const record_t *record)
 {
 	const eq_class_t *class = record->eq_class;
-	sclass_why_t obstacle;
+	sclass_why_t reason;
 
 	if (!class || !bring_up_to_date(sched, record))
-		return record->job->hindrance;
-	obstacle = class->obstacle;
-	if (!obstacle && class->fit)
-		obstacle = fit_obstacle(sched, class->fit);
-	if (obstacle)
-		return obstacle;
+		return record->job->own_reason;
+	reason = class->reason;
+	if (!reason && class->fit)
+		reason = fit_reason(sched, class->fit);
+	if (reason)
+		return reason;
 	sched->has_guessed |=
 		sched->budget.effort == EFFORT_GATE && is_unsure(sched, record);
 	return SCLASS_WHY_RESOURCES;
@@ -171,7 +171,7 @@ static sclass_why_t find_reason(sched_t *sched, const record_t *record)
 
 sclass_why_t record_eligibility(sched_t *sched, const record_t *record)
 {
-	return record->job->state == JOB_DELAYED ? record->job->hindrance :
+	return record->job->state == JOB_DELAYED ? record->job->own_reason :
 						   find_reason(sched, record);
 }
 
@@ -196,7 +196,7 @@ fit_t *record_fit(const record_t *record)
 {
 	fit_t *fit = record->eq_class ? record->eq_class->fit : NULL;
 
-	return fit && fit->found.generation && !fit->obstacle ? fit : NULL;
+	return fit && fit->found.generation && !fit->reason ? fit : NULL;
 }
 
 const nodeset_t *record_usable(const sched_t *sched, const record_t *record)

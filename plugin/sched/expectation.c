@@ -130,22 +130,34 @@ void expectations_check(sched_t *sched)
 		restart_timer(sched, job->room);
 }
 
+/* Not where the answer was merely about to be renewed. */
+static bool is_surely_impossible(const sched_t *sched, const eq_class_t *class)
+{
+	const fit_t *fit = class->fit;
+
+	if (class->layout != sched->generation.layout ||
+	    llabs(sched->now - class->examined.time) > 2 * SCLASS_SECOND)
+		return false;
+	return fit ? fit->reason == SCLASS_WHY_IMPOSSIBLE &&
+			       !fit->is_volatile &&
+			       fit->layout == sched->generation.layout :
+		     class->reason == SCLASS_WHY_IMPOSSIBLE;
+}
+
 void expectation_note_start(sched_t *sched, const record_t *record,
 			    uint32_t job_id)
 {
 	const eq_class_t *class = record ? record->eq_class : NULL;
 	fit_t *fit = class ? class->fit : NULL;
 
+	if (class && is_surely_impossible(sched, class))
+		emit(sched, (sclass_action_t){ .kind = SCLASS_MISJUDGED,
+					       .job.job_id = job_id });
 	if (!fit)
 		return;
-	if (fit->obstacle == SCLASS_WHY_IMPOSSIBLE) {
-		if (!fit->is_volatile &&
-		    fit->layout == sched->generation.layout &&
-		    sched->now - class->examined.time < 2 * SCLASS_SECOND)
-			emit(sched, (sclass_action_t){ .kind = SCLASS_MISJUDGED,
-						       .job.job_id = job_id });
+	/* What one job of a kind can do, the next may too. */
+	if (fit->reason)
 		fit->found.time = 0;
-	}
 	if (fit->set_aside_until)
 		note_change(sched, CHANGE_RELEASE);
 	fit->set_aside_until = 0;

@@ -164,29 +164,29 @@ static uint64_t generation_for(const sched_t *sched, const fit_t *fit)
 static void find(sched_t *sched, fit_t *fit, const job_t *job, bool is_routine)
 {
 	nodeset_t *usable = nodeset_create(sched->node_count);
-	sclass_why_t obstacle = SCLASS_WHY_IMPOSSIBLE;
+	sclass_why_t reason = SCLASS_WHY_IMPOSSIBLE;
 	bool has_changed;
 
 	fit->is_volatile = false;
 	for (option_t *option = fit->options;
 	     option < fit->options + fit->count; option++) {
-		if (option->way.without && obstacle != SCLASS_WHY_IMPOSSIBLE) {
+		if (option->way.without && reason != SCLASS_WHY_IMPOSSIBLE) {
 			release_option(option);
 			continue;
 		}
 		find_option(sched, option, job, fit->line->queue, is_routine);
 		fit->is_volatile |= option->model.is_volatile;
 		if (option->is_possible)
-			obstacle = option->way.without;
-		if (option->is_possible && !obstacle)
+			reason = option->way.without;
+		if (option->is_possible && !reason)
 			nodeset_add(usable, option->usable);
 	}
 	has_changed = !fit->found.generation || fit_is_outdated(sched, fit) ||
-		      obstacle != fit->obstacle ||
+		      reason != fit->reason ||
 		      !nodeset_equals(usable, fit->usable);
 	free(fit->usable);
 	fit->usable = usable;
-	fit->obstacle = obstacle;
+	fit->reason = reason;
 	fit->doubted_at = 0;
 	fit->is_revised = false;
 	fit->layout = sched->generation.layout;
@@ -197,7 +197,7 @@ static void find(sched_t *sched, fit_t *fit, const job_t *job, bool is_routine)
 		return;
 	trace(sched, "JobId=%u could use %d nodes of queue %d: %s", job->id,
 	      nodeset_count(usable), fit->line->queue->index,
-	      obstacle ? sclass_why_name(obstacle) : "possible");
+	      reason ? sclass_why_name(reason) : "possible");
 	fit->line->cursor = 0;
 	note_change(sched, CHANGE_REVISION);
 }
@@ -219,7 +219,7 @@ void fit_refresh(sched_t *sched, fit_t *fit, job_t *job)
 	stint_end(sched, &stint);
 }
 
-sclass_why_t fit_obstacle(sched_t *sched, fit_t *fit)
+sclass_why_t fit_reason(sched_t *sched, fit_t *fit)
 {
 	bool is_in_doubt = fit_is_outdated(sched, fit) ||
 			   (fit->is_volatile &&
@@ -227,13 +227,13 @@ sclass_why_t fit_obstacle(sched_t *sched, fit_t *fit)
 
 	if (fit->set_aside_until)
 		return SCLASS_WHY_SET_ASIDE;
-	if (!fit->obstacle || !is_in_doubt)
-		return fit->obstacle;
+	if (!fit->reason || !is_in_doubt)
+		return fit->reason;
 	if (!fit->doubted_at)
 		fit->doubted_at = sched->now;
 	return llabs(sched->now - fit->doubted_at) < DOUBT_LIFE ?
 		       SCLASS_WHY_UNKNOWN :
-		       fit->obstacle;
+		       fit->reason;
 }
 
 static bool option_is_within_limits(sched_t *sched, const option_t *option,
@@ -247,7 +247,7 @@ static bool option_is_within_limits(sched_t *sched, const option_t *option,
 
 bool fit_exceeds_limits(sched_t *sched, const fit_t *fit, const job_t *job)
 {
-	if (!fit->found.generation || fit->obstacle)
+	if (!fit->found.generation || fit->reason)
 		return false;
 	for (int i = 0; i < fit->count; i++)
 		if (fit->options[i].is_possible &&
@@ -271,7 +271,7 @@ void fit_revise(sched_t *sched, fit_t *fit, const job_t *job,
 	}
 	/* The host has a limit that goes by something else than the charge. */
 	if (!fit_exceeds_limits(sched, fit, job))
-		fit->obstacle = SCLASS_WHY_LIMIT;
+		fit->reason = SCLASS_WHY_LIMIT;
 	fit->is_revised = true;
 	fit->found.time = sched->now;
 	fit->edition = ++sched->editions;

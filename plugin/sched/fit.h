@@ -18,7 +18,7 @@ static inline bool fit_is_outdated(const sched_t *sched, const fit_t *fit)
 }
 
 /* SCLASS_WHY_UNKNOWN if its jobs could run, or while that is in doubt. */
-sclass_why_t fit_obstacle(sched_t *sched, fit_t *fit);
+sclass_why_t fit_reason(sched_t *sched, fit_t *fit);
 
 /* Whether even the least that the job would get is beyond its limits. */
 bool fit_exceeds_limits(sched_t *sched, const fit_t *fit, const job_t *job);

@@ -94,7 +94,10 @@ static bool has_turn(sched_t *sched, const job_t *job, const record_t *record,
 	/* It has no class, or some of its components have started. */
 	if (!record)
 		return true;
-	if (job->hindrance)
+	if (job->own_reason)
+		return false;
+	/* One component might start, and be killed for the next that cannot. */
+	if (job->claim && job->claim->footprint.count > 1 && start->is_now)
 		return false;
 	/* Backfill should set nothing else aside for it. */
 	if (claim && !start->is_now)

@@ -10,14 +10,14 @@
 
 /* A job passes through JOB_NEW whenever the host tells of it anew. */
 static const unsigned transitions[] = {
-	[JOB_NEW] = TO(JOB_NEW) | TO(JOB_HINDERED) | TO(JOB_DELAYED) |
+	[JOB_NEW] = TO(JOB_NEW) | TO(JOB_INELIGIBLE) | TO(JOB_DELAYED) |
 		    TO(JOB_QUEUED) | TO(JOB_RUNNING) | TO(JOB_GONE),
-	[JOB_HINDERED] = TO(JOB_NEW) | TO(JOB_GONE),
-	[JOB_DELAYED] = TO(JOB_NEW) | TO(JOB_HINDERED) | TO(JOB_GONE),
-	[JOB_QUEUED] = TO(JOB_NEW) | TO(JOB_HINDERED) | TO(JOB_EXPECTED) |
+	[JOB_INELIGIBLE] = TO(JOB_NEW) | TO(JOB_GONE),
+	[JOB_DELAYED] = TO(JOB_NEW) | TO(JOB_INELIGIBLE) | TO(JOB_GONE),
+	[JOB_QUEUED] = TO(JOB_NEW) | TO(JOB_INELIGIBLE) | TO(JOB_EXPECTED) |
 		       TO(JOB_GONE),
-	[JOB_EXPECTED] =
-		TO(JOB_NEW) | TO(JOB_HINDERED) | TO(JOB_QUEUED) | TO(JOB_GONE),
+	[JOB_EXPECTED] = TO(JOB_NEW) | TO(JOB_INELIGIBLE) | TO(JOB_QUEUED) |
+			 TO(JOB_GONE),
 	[JOB_RUNNING] = TO(JOB_NEW) | TO(JOB_GONE),
 	[JOB_GONE] = 0,
 };
@@ -142,7 +142,7 @@ void job_set_state(sched_t *sched, job_t *job, job_state_t state)
 		end_run(sched, job);
 	if (state == JOB_RUNNING)
 		begin_run(sched, job);
-	if (job->claim && (state == JOB_HINDERED || state == JOB_GONE))
+	if (job->claim && (state == JOB_INELIGIBLE || state == JOB_GONE))
 		claim_end(sched, job->claim, CLAIM_NOT_WAITING);
 	if (state != JOB_GONE)
 		return;
@@ -159,17 +159,17 @@ void job_lose_room(sched_t *sched, job_t *job)
 
 bool job_verify(sched_t *sched, job_t *job)
 {
-	sclass_why_t hindrance;
+	sclass_why_t own_reason;
 
 	if (!job_is_eligible(job))
 		return false;
 	if (sched->budget.effort == EFFORT_NONE ||
-	    !(hindrance = ASK_HOST(sched, hindrance, job->id)) ||
-	    hindrance == job->hindrance)
+	    !(own_reason = ASK_HOST(sched, own_reason, job->id)) ||
+	    own_reason == job->own_reason)
 		return true;
-	job->hindrance = hindrance;
+	job->own_reason = own_reason;
 	job->version = 0;
-	job_set_state(sched, job, JOB_HINDERED);
+	job_set_state(sched, job, JOB_INELIGIBLE);
 	return false;
 }
 

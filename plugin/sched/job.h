@@ -18,7 +18,7 @@ static inline bool job_is_eligible(const job_t *job)
 
 static inline bool job_is_pending(const job_t *job)
 {
-	return job && (job->state == JOB_HINDERED || job_is_eligible(job));
+	return job && (job->state == JOB_INELIGIBLE || job_is_eligible(job));
 }
 
 /* Makes a JOB_NEW one if there is none. */
@@ -30,7 +30,7 @@ job_t *job_obtain(sched_t *sched, uint32_t id);
  */
 void job_set_state(sched_t *sched, job_t *job, job_state_t state);
 
-/* Asks the host whether an eligible job still is. If not, it is hindered. */
+/* Asks the host whether an eligible job still is. If not, it is ineligible. */
 bool job_verify(sched_t *sched, job_t *job);
 
 /* Its record in that queue, or NULL. */

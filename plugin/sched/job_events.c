@@ -32,13 +32,13 @@ static int64_t since_of(sched_t *sched, const job_t *job,
 	int64_t since = pending->place.since;
 
 	if (pending->place.class != SCLASS_HIGH ||
-	    pending->hindrance == SCLASS_WHY_HELD ||
-	    pending->hindrance == SCLASS_WHY_DEPENDENCY)
+	    pending->own_reason == SCLASS_WHY_HELD ||
+	    pending->own_reason == SCLASS_WHY_DEPENDENCY)
 		return 0;
 	if (pending->change == SCLASS_CHANGED_REQUEST ||
 	    (pending->change == SCLASS_CHANGED_TERMS && was_parked(sched, job)))
 		since = 0;
-	return since || pending->hindrance == SCLASS_WHY_BEGIN_TIME ?
+	return since || pending->own_reason == SCLASS_WHY_BEGIN_TIME ?
 		       since :
 		       pending->eligible_at;
 }
@@ -58,7 +58,7 @@ static bool is_as_known(const job_t *job, const sclass_pending_t *pending,
 	return has_same_lines(job, pending) &&
 	       job->request == pending->request &&
 	       job->time_limit == pending->time_limit &&
-	       job->hindrance == pending->hindrance &&
+	       job->own_reason == pending->own_reason &&
 	       (job->state == JOB_DELAYED) == pending->is_delayed &&
 	       job->is_array == pending->is_array &&
 	       job->place.class == place->class &&
@@ -72,7 +72,7 @@ static void enter(sched_t *sched, job_t *job, const sclass_pending_t *pending,
 	job_set_state(sched, job, JOB_NEW);
 	job->place = *place;
 	job->priority = pending->priority;
-	job->hindrance = pending->hindrance;
+	job->own_reason = pending->own_reason;
 	job->reason = pending->reason;
 	job->request = pending->request;
 	job->time_limit = pending->time_limit;
@@ -90,13 +90,13 @@ static void enter(sched_t *sched, job_t *job, const sclass_pending_t *pending,
 				    pending->reservation, place->class);
 	}
 	INVARIANT(!pending->is_delayed ||
-		  job->hindrance == SCLASS_WHY_BEGIN_TIME);
+		  job->own_reason == SCLASS_WHY_BEGIN_TIME);
 	if (pending->is_delayed)
 		job_set_state(sched, job, JOB_DELAYED);
 	else
 		job_set_state(sched, job,
-			      job->hindrance ? JOB_HINDERED : JOB_QUEUED);
-	if (!job->hindrance)
+			      job->own_reason ? JOB_INELIGIBLE : JOB_QUEUED);
+	if (!job->own_reason)
 		sched->newest_class = MAX(sched->newest_class, place->class);
 }
 

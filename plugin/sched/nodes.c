@@ -36,6 +36,7 @@ nodeset_t *portions_nodes(const sched_t *sched,
 void sclass_sched_rules_changed(sclass_sched_t *sched, int64_t now)
 {
 	sched->now = now;
+	trace(sched, "nodes, queues or reservations have changed");
 	note_change(sched, CHANGE_LAYOUT);
 	sched->widened_in = sched->generation.layout;
 }

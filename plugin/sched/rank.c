@@ -48,7 +48,7 @@ static bool is_stalled(sched_t *sched, const record_t *record)
 	default:
 		/* An end may have freed its limit, and must not cost it its
 		 * rank. */
-		return !job->hindrance &&
+		return !job->own_reason &&
 		       record->eq_class->examined.generation ==
 			       sched->generation.release;
 	}
@@ -112,7 +112,7 @@ sclass_rank_t sclass_sched_rank(sclass_sched_t *sched, uint32_t job_id,
 	}
 	if (record)
 		rank = (sclass_rank_t){ record->tier, job->place,
-					record->is_head, job->hindrance };
+					record->is_head, job->own_reason };
 	if (rank.tier == TIER_PLAIN && has_reservation)
 		rank.tier = TIER_RESERVATION;
 	return rank;

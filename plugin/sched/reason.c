@@ -13,22 +13,22 @@
 /* Each line gets so many in any case, and between two looks at the clock. */
 #define BATCH 32
 
-static sclass_verdict_t reason_to_wait(sched_t *sched, const record_t *record)
+static sclass_reason_t reason_to_wait(sched_t *sched, const record_t *record)
 {
 	nodeset_t *nodes;
-	sclass_verdict_t reason = turn_nodes(sched, record, &nodes);
+	sclass_reason_t reason = turn_nodes(sched, record, &nodes);
 
 	free(nodes);
 	if (reason.why)
 		return reason;
-	return (sclass_verdict_t){ .why = quota_is_lacking(sched, record) ?
-						  SCLASS_WHY_QUOTA :
-						  SCLASS_WHY_RESOURCES };
+	return (sclass_reason_t){ .why = quota_is_lacking(sched, record) ?
+						 SCLASS_WHY_QUOTA :
+						 SCLASS_WHY_RESOURCES };
 }
 
-static sclass_verdict_t reason_in(sched_t *sched, const record_t *record)
+static sclass_reason_t reason_in(sched_t *sched, const record_t *record)
 {
-	sclass_verdict_t reason = { .why = record_eligibility(sched, record) };
+	sclass_reason_t reason = { .why = record_eligibility(sched, record) };
 	fit_t *fit = record_fit(record);
 	const record_t *first;
 
@@ -37,31 +37,31 @@ static sclass_verdict_t reason_in(sched_t *sched, const record_t *record)
 	if (reason.why != SCLASS_WHY_RESOURCES)
 		return reason;
 	if (!fit)
-		return (sclass_verdict_t){ 0 };
+		return (sclass_reason_t){ 0 };
 	if (record->line->class == SCLASS_HIGH) {
 		first = turn_first_ahead(sched, record);
-		return first ? (sclass_verdict_t){ SCLASS_WHY_TURN,
-						   first->job->id, 0 } :
+		return first ? (sclass_reason_t){ SCLASS_WHY_TURN,
+						  first->job->id, 0 } :
 			       reason_to_wait(sched, record);
 	}
 	if (record->job->claim)
 		return reason_to_wait(sched, record);
 	if (fit->explained_in != sched->generation.revision) {
-		fit->reason = reason_to_wait(sched, record);
+		fit->explanation = reason_to_wait(sched, record);
 		fit->explained_in = sched->generation.revision;
 	}
-	return fit->reason;
+	return fit->explanation;
 }
 
 /* Of several queues, the one where it is nearest to a start. */
-static sclass_verdict_t reason_of(sched_t *sched, const job_t *job)
+static sclass_reason_t reason_of(sched_t *sched, const job_t *job)
 {
-	sclass_verdict_t best = { 0 };
+	sclass_reason_t best = { 0 };
 
 	if (job->claim && job->claim->has_victims)
 		return claim_reason(sched, job->claim);
 	for (int i = 0; i < job->record_count; i++) {
-		sclass_verdict_t reason = reason_in(sched, &job->records[i]);
+		sclass_reason_t reason = reason_in(sched, &job->records[i]);
 
 		if (!i || reason.why < best.why)
 			best = reason;
@@ -74,7 +74,7 @@ static sclass_verdict_t reason_of(sched_t *sched, const job_t *job)
 
 void reason_publish(sched_t *sched, job_t *job)
 {
-	sclass_verdict_t reason = reason_of(sched, job);
+	sclass_reason_t reason = reason_of(sched, job);
 
 	if (!reason.why ||
 	    (reason.why == job->reason.why && reason.job == job->reason.job &&
@@ -123,12 +123,4 @@ void reasons_publish(sched_t *sched)
 	/* An answer on the way has changed who is waiting. */
 	if (sched->generation.revision != revision)
 		budget_note_backlog(sched, SCLASS_BACKLOG_CHANGES);
-}
-
-sclass_verdict_t sclass_sched_reason(const sclass_sched_t *sched,
-				     uint32_t job_id)
-{
-	const job_t *job = job_by_id(sched, job_id);
-
-	return job_is_pending(job) ? job->reason : (sclass_verdict_t){ 0 };
 }

@@ -224,17 +224,17 @@ static uint32_t yield_to(sched_t *sched, const line_t *own, line_t *line,
 	return head->job->id;
 }
 
-sclass_verdict_t turn_narrow(sched_t *sched, const record_t *record,
-			     nodeset_t *nodes)
+sclass_reason_t turn_narrow(sched_t *sched, const record_t *record,
+			    nodeset_t *nodes)
 {
 	line_t *own = record->line;
-	sclass_verdict_t reason = { 0 };
+	sclass_reason_t reason = { 0 };
 
 	if (own->class == SCLASS_HIGH) {
 		const record_t *first = turn_first_ahead(sched, record);
 
-		return first ? (sclass_verdict_t){ SCLASS_WHY_TURN,
-						   first->job->id, 0 } :
+		return first ? (sclass_reason_t){ SCLASS_WHY_TURN,
+						  first->job->id, 0 } :
 			       reason;
 	}
 	FOR_EACH (line_t, lines, sched->lines) {
@@ -278,11 +278,11 @@ static bool is_left_enough(const sched_t *sched,
 		nodeset_covers(nodes, component->required));
 }
 
-sclass_verdict_t turn_nodes(sched_t *sched, const record_t *record,
-			    nodeset_t **nodes)
+sclass_reason_t turn_nodes(sched_t *sched, const record_t *record,
+			   nodeset_t **nodes)
 {
 	const fit_t *fit = record_fit(record);
-	sclass_verdict_t reason;
+	sclass_reason_t reason;
 
 	*nodes = nodeset_copy(fit->usable);
 	reason = turn_narrow(sched, record, *nodes);

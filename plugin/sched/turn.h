@@ -29,8 +29,8 @@ const line_t *turn_wants(sched_t *sched, line_t *line);
  * the nodes that it must leave to them taken out of `nodes`. `job` is set as
  * soon as there are any. The host is asked nothing about this job itself.
  */
-sclass_verdict_t turn_narrow(sched_t *sched, const record_t *record,
-			     nodeset_t *nodes);
+sclass_reason_t turn_narrow(sched_t *sched, const record_t *record,
+			    nodeset_t *nodes);
 
 /*
  * O6 for a start that no sort has preceded: takes out the nodes that a higher
@@ -41,8 +41,8 @@ void turn_narrow_newcomer(sched_t *sched, const record_t *record,
 
 /* turn_narrow() for the nodes that a job with a fit could use. Free `*nodes`.
  */
-sclass_verdict_t turn_nodes(sched_t *sched, const record_t *record,
-			    nodeset_t **nodes);
+sclass_reason_t turn_nodes(sched_t *sched, const record_t *record,
+			   nodeset_t **nodes);
 
 /* Whether enough of `nodes` have the GPUs idle, whatever else the fit needs. */
 bool fit_has_idle_gpus(const sched_t *sched, const fit_t *fit,

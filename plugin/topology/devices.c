@@ -57,7 +57,7 @@ int sclass_devices_read(sclass_devices_t *devices,
 	return 0;
 }
 
-/* A cgroup's verdict shows in access() too, and that wakes no GPU. */
+/* A cgroup's reason shows in access() too, and that wakes no GPU. */
 uint64_t sclass_devices_in_reach(const sclass_devices_t *devices)
 {
 	uint64_t gpus = 0;

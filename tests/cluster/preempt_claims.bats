@@ -272,7 +272,7 @@ COUNTED=(-N2 '--constraint=[first*1&second*1]')
 	use_nodes "$NODE1" "$NODE2"
 	fill low "6 -w $NODE1" "2 -w $NODE1" "5 -w $NODE2" "3 -w $NODE2"
 	touch "slow-${FILLED[3]}"
-	# Unlike sbatch, salloc is tested for a start before any review has seen it.
+	# Unlike sbatch, salloc is tested for a start before any cycle has seen it.
 	as_user salloc -Q --no-shell -p "$BASE" --qos=high --gres=gpu:2 "${COUNTED[@]}" 3>&- &
 	wait_victims "${FILLED[1]}" "${FILLED[3]}"
 	preemptor=$(own_jobs -q high -o %A)

@@ -23,12 +23,12 @@ static void check_facts(const char *comment, sclass_facts_t facts)
 	free(once);
 }
 
-static void check_verdict(const char *comment)
+static void check_reason(const char *comment)
 {
-	sclass_verdict_t verdict = sclass_verdict_read(comment);
-	char *written = sclass_verdict_write(comment, &verdict);
+	sclass_reason_t reason = sclass_reason_read(comment);
+	char *written = sclass_reason_write(comment, &reason);
 
-	REQUIRE(sclass_verdict_read(written).why == verdict.why);
+	REQUIRE(sclass_reason_read(written).why == reason.why);
 	free(written);
 }
 
@@ -51,7 +51,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 					       .preemptions = 2,
 					       .preempted_at = 3,
 					       .since = 4 });
-	check_verdict(comment);
+	check_reason(comment);
 	check_client(comment, sent);
 	check_client(NULL, comment);
 	free(sent);

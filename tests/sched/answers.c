@@ -39,7 +39,7 @@ mask_t first_nodes(mask_t nodes, int count)
 	return count ? 0 : first;
 }
 
-sclass_why_t hindrance_of(const cluster_t *cluster, const job_t *job)
+sclass_why_t own_reason_of(const cluster_t *cluster, const job_t *job)
 {
 	if (job->state != PENDING || job->is_held)
 		return SCLASS_WHY_HELD;
@@ -91,9 +91,9 @@ mask_t roomy_nodes(const cluster_t *cluster, const job_t *job, stays_t *stays,
 	return nodes;
 }
 
-static sclass_why_t hindrance(void *arg, uint32_t job_id)
+static sclass_why_t own_reason(void *arg, uint32_t job_id)
 {
-	return hindrance_of(arg, job_by_id(arg, job_id));
+	return own_reason_of(arg, job_by_id(arg, job_id));
 }
 
 static sclass_why_t list_ways(void *arg, uint32_t job_id, int queue,
@@ -238,7 +238,7 @@ sclass_host_t host_for(cluster_t *cluster)
 {
 	return (sclass_host_t){
 		.arg = cluster,
-		.hindrance = hindrance,
+		.own_reason = own_reason,
 		.list_ways = list_ways,
 		.describe = describe,
 		.dry_run = dry_run,

@@ -142,7 +142,7 @@ void cluster_tell_pending(cluster_t *cluster, job_t *job,
 			   job->preemptions },
 		.eligible_at = stamp(cluster),
 		.priority = UINT32_MAX - job->id,
-		.hindrance = hindrance_of(cluster, job),
+		.own_reason = own_reason_of(cluster, job),
 		.reason = job->reason,
 		.change = change,
 		.queues = queues,
@@ -150,7 +150,7 @@ void cluster_tell_pending(cluster_t *cluster, job_t *job,
 	};
 
 	pending.is_delayed =
-		job->preemptions && pending.hindrance == SCLASS_WHY_BEGIN_TIME;
+		job->preemptions && pending.own_reason == SCLASS_WHY_BEGIN_TIME;
 	for (size_t i = 0; i < sizeof(request) / sizeof(*request); i++)
 		pending.request = sclass_hash(pending.request, request[i]);
 	FOR_EACH_BIT (queue, job->queues)
@@ -306,7 +306,7 @@ static void try_to_start(cluster_t *cluster, job_t *job, int queue)
 	job->started_at = cluster->now;
 	job->ends_at =
 		job->seconds == NEVER ? NEVER : cluster->now + job->seconds;
-	job->reason = (sclass_verdict_t){ 0 };
+	job->reason = (sclass_reason_t){ 0 };
 	job->may_have_claim = job->has_stopped_victims = false;
 	tell_running(cluster, job);
 	carry_out(cluster);
@@ -340,7 +340,7 @@ void cluster_pass(cluster_t *cluster)
 	sclass_sched_begin_sort(cluster->sched, stamp(cluster));
 	FOR_EACH_JOB (job, cluster)
 		FOR_EACH_BIT (queue,
-			      hindrance_of(cluster, job) ? 0 : job->queues)
+			      own_reason_of(cluster, job) ? 0 : job->queues)
 			SCLASS_APPEND(
 				attempts,
 				(attempt_t){ job, queue,

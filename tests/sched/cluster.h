@@ -57,7 +57,7 @@ typedef struct {
 
 	/* What the scheduler has had stored: */
 	int64_t since;
-	sclass_verdict_t reason;
+	sclass_reason_t reason;
 	int preemptions, set_aside, misjudged;
 	uint32_t preempted_by;
 
@@ -129,7 +129,7 @@ void cluster_tick(cluster_t *cluster);
 /* --- answers.c: what the host knows */
 
 sclass_host_t host_for(cluster_t *cluster);
-sclass_why_t hindrance_of(const cluster_t *cluster, const job_t *job);
+sclass_why_t own_reason_of(const cluster_t *cluster, const job_t *job);
 mask_t mask_of(const nodeset_t *nodes);
 nodeset_t *nodeset_of(const cluster_t *cluster, mask_t nodes);
 mask_t completing_nodes(const cluster_t *cluster);

@@ -120,34 +120,34 @@ static void what_is_malformed_reads_as_zero(void **state)
 		assert_int_equal(sclass_facts_read(comments[i]).preemptions, 0);
 }
 
-static void every_verdict_reads_back(void **state)
+static void every_reason_reads_back(void **state)
 {
 	(void) state;
 	for (int why = SCLASS_WHY_RESOURCES; why <= SCLASS_WHY_SET_ASIDE;
 	     why++) {
-		sclass_verdict_t verdict = { why, 12, 1700000000 };
-		char *text = sclass_verdict_write("site", &verdict);
-		sclass_verdict_t read = sclass_verdict_read(text);
+		sclass_reason_t reason = { why, 12, 1700000000 };
+		char *text = sclass_reason_write("site", &reason);
+		sclass_reason_t read = sclass_reason_read(text);
 
-		assert_memory_equal(&read, &verdict, sizeof(verdict));
+		assert_memory_equal(&read, &reason, sizeof(reason));
 		assert_int_equal(sclass_why_is_waiting(why),
 				 why < SCLASS_WHY_HELD);
 		free(text);
 	}
 }
 
-static void a_verdict_replaces_the_last(void **state)
+static void a_reason_replaces_the_last(void **state)
 {
-	sclass_verdict_t turn = { .why = SCLASS_WHY_TURN, .job = 12 };
-	sclass_verdict_t unknown = { .why = SCLASS_WHY_UNKNOWN };
+	sclass_reason_t turn = { .why = SCLASS_WHY_TURN, .job = 12 };
+	sclass_reason_t unknown = { .why = SCLASS_WHY_UNKNOWN };
 
 	(void) state;
-	expect_text(sclass_verdict_write("[sclass why=victims job=3 until=9]",
-					 &turn),
+	expect_text(sclass_reason_write("[sclass why=victims job=3 until=9]",
+					&turn),
 		    "[sclass why=turn job=12]");
-	expect_text(sclass_verdict_write("site [sclass why=quota]", &unknown),
+	expect_text(sclass_reason_write("site [sclass why=quota]", &unknown),
 		    "site");
-	assert_int_equal(sclass_verdict_read("[sclass why=newer]").why,
+	assert_int_equal(sclass_reason_read("[sclass why=newer]").why,
 			 SCLASS_WHY_UNKNOWN);
 }
 
@@ -188,8 +188,8 @@ int main(void)
 		cmocka_unit_test(a3_other_text_and_unknown_keys_are_kept),
 		cmocka_unit_test(no_facts_leave_no_block),
 		cmocka_unit_test(what_is_malformed_reads_as_zero),
-		cmocka_unit_test(every_verdict_reads_back),
-		cmocka_unit_test(a_verdict_replaces_the_last),
+		cmocka_unit_test(every_reason_reads_back),
+		cmocka_unit_test(a_reason_replaces_the_last),
 		cmocka_unit_test(a_client_cannot_write_a_block),
 		cmocka_unit_test(a_replaced_comment_keeps_its_block),
 	};

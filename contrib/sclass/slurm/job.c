@@ -72,15 +72,14 @@ static sclass_why_t why_from_slurm(const job_t *job)
 }
 
 /* A reason can be seconds old; a hold or release shows at once. */
-static sclass_verdict_t current_reason(const job_t *job)
+static sclass_reason_t current_reason(const job_t *job)
 {
-	sclass_verdict_t reason =
-		sclass_verdict_read(job->info->system_comment);
+	sclass_reason_t reason = sclass_reason_read(job->info->system_comment);
 
 	if (!job->info->priority && reason.why != SCLASS_WHY_IMPOSSIBLE)
-		return (sclass_verdict_t){ .why = SCLASS_WHY_HELD };
+		return (sclass_reason_t){ .why = SCLASS_WHY_HELD };
 	if (!reason.why || reason.why == SCLASS_WHY_HELD)
-		return (sclass_verdict_t){ .why = why_from_slurm(job) };
+		return (sclass_reason_t){ .why = why_from_slurm(job) };
 	return reason;
 }
 
@@ -163,7 +162,7 @@ static void relate(const job_list_t *list, job_t *job)
 			job->reason = leader->reason;
 	} else if (job->reason.why != SCLASS_WHY_VICTIMS && ahead &&
 		   ahead->phase != PHASE_PENDING) {
-		job->reason = (sclass_verdict_t){ 0 };
+		job->reason = (sclass_reason_t){ 0 };
 	}
 }
 

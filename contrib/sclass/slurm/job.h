@@ -25,7 +25,7 @@ typedef struct {
 	sclass_facts_t facts;
 
 	/* Of a pending job. From Slurm's reason, if the controller has none. */
-	sclass_verdict_t reason;
+	sclass_reason_t reason;
 } job_t;
 
 typedef struct {

@@ -27,7 +27,7 @@ static void trace(void *unused, const char *text)
 }
 
 const sclass_host_t slurm_host = {
-	.hindrance = answer_hindrance,
+	.own_reason = answer_own_reason,
 	.list_ways = answer_ways,
 	.describe = answer_model,
 	.dry_run = answer_dry_run,

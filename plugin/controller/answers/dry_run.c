@@ -17,7 +17,7 @@ typedef struct {
 	sclass_charge_t *charge;
 	bool fits; /* by the last test */
 	bool has_passed; /* all of select_nodes() */
-	job_record_t obstacle; /* the job that has yet to be preempted */
+	job_record_t stand_in; /* the job that has yet to be preempted */
 } dry_run_t;
 
 static dry_run_t *running;
@@ -29,7 +29,7 @@ bool dry_run_is_running(void)
 
 uint16_t dry_run_preempt_mode(const job_record_t *job)
 {
-	running->has_passed |= job == &running->obstacle;
+	running->has_passed |= job == &running->stand_in;
 	return PREEMPT_MODE_CANCEL;
 }
 
@@ -116,7 +116,7 @@ int dry_run_test(job_test_t *test)
 		(uint32_t) running->charge->amounts[TRES_ARRAY_CPU];
 	if (!*victims)
 		*victims = list_create(NULL);
-	list_append(*victims, &running->obstacle);
+	list_append(*victims, &running->stand_in);
 	return SLURM_SUCCESS;
 }
 
@@ -134,7 +134,7 @@ static void select_nodes_dry(dry_run_t *run, job_record_t *job,
 		job->license_list = NULL;
 	/* As if it had preempted just now, so that Slurm signals nobody. */
 	job->details->preempt_start_time = time(NULL) + YEAR_SECONDS;
-	run->obstacle = (job_record_t){ .magic = JOB_MAGIC };
+	run->stand_in = (job_record_t){ .magic = JOB_MAGIC };
 	running = run;
 	(void) compat_select_nodes(job);
 	running = NULL;

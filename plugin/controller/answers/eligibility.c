@@ -30,7 +30,7 @@ bool job_is_throttled(job_record_t *job, int others)
 }
 
 /* job_independent() cannot be asked, since it acts on what it finds. */
-static sclass_why_t component_hindrance(job_record_t *job)
+static sclass_why_t component_reason(job_record_t *job)
 {
 	const job_details_t *details = job->details;
 
@@ -54,12 +54,12 @@ static sclass_why_t component_hindrance(job_record_t *job)
 		       SCLASS_WHY_UNKNOWN;
 }
 
-sclass_why_t job_hindrance(job_record_t *leader)
+sclass_why_t job_own_reason(job_record_t *leader)
 {
 	sclass_why_t first = SCLASS_WHY_UNKNOWN;
 
 	FOR_EACH_COMPONENT (job, leader) {
-		sclass_why_t why = component_hindrance(job);
+		sclass_why_t why = component_reason(job);
 
 		if (why && (!first || why < first))
 			first = why;
@@ -67,12 +67,12 @@ sclass_why_t job_hindrance(job_record_t *leader)
 	return first;
 }
 
-sclass_why_t answer_hindrance(void *unused, uint32_t job_id)
+sclass_why_t answer_own_reason(void *unused, uint32_t job_id)
 {
 	job_record_t *job = find_job_record(job_id);
 
 	(void) unused;
-	return job_is_pending_leader(job) ? job_hindrance(job) :
+	return job_is_pending_leader(job) ? job_own_reason(job) :
 					    SCLASS_WHY_HELD;
 }
 

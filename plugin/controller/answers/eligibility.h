@@ -6,13 +6,13 @@
 #include "sclass/host.h"
 
 /* What stops this very job, which is pending, whatever it asks for. */
-sclass_why_t job_hindrance(job_record_t *leader);
+sclass_why_t job_own_reason(job_record_t *leader);
 
 /* Whether its array's throttle stops it, once `others` more tasks run. */
 bool job_is_throttled(job_record_t *job, int others);
 
 /* These are the calls of sclass_host_t. */
-sclass_why_t answer_hindrance(void *unused, uint32_t job_id);
+sclass_why_t answer_own_reason(void *unused, uint32_t job_id);
 sclass_why_t answer_ways(void *unused, uint32_t job_id, int queue,
 			 sclass_ways_t *ways);
 void answer_nodes_at(void *unused, const sclass_attempt_t *attempt,

@@ -10,6 +10,7 @@
 
 /* Jobs that Slurm did not test at submission lie in a gap between noted ids. */
 #define MAX_GAP 1000
+#define MAX_PROBES 8
 
 typedef struct {
 	uint32_t job_id;
@@ -106,16 +107,26 @@ static bool follow(sclass_sched_t *sched, const note_t *note)
 				       SCLASS_END_UNKNOWN);
 	else
 		pending_tell(sched, job,
-			     &(news_t){ job_hindrance(job),
+			     &(news_t){ job_own_reason(job),
 					change_since(note, job), note->time,
 					is_tested });
 	return !is_tested || !job_is_pending_leader(job);
+}
+
+/* Slurm does not test each job as it arrives. A refused one leaves a gap. */
+static void note_untested(void)
+{
+	for (uint32_t id = newest_id + 1;
+	     newest_id && id - newest_id <= MAX_PROBES; id++)
+		if (find_job_record(id))
+			arrivals_note(id);
 }
 
 void arrivals_flush(sclass_sched_t *sched)
 {
 	int kept = 0;
 
+	note_untested();
 	for (int i = 0; i < notes.count; i++) {
 		if (!follow(sched, &notes.items[i]))
 			notes.items[kept++] = notes.items[i];
@@ -132,20 +143,20 @@ void arrivals_set_tested(uint32_t job_id)
 
 bool arrivals_admit(sclass_sched_t *sched, job_record_t *leader)
 {
-	/* Backfill tries a component although another may be hindered. */
-	sclass_why_t hindrance =
-		leader->het_job_id ? job_hindrance(leader) : SCLASS_WHY_UNKNOWN;
+	/* Backfill tries a component although another may be ineligible. */
+	sclass_why_t own_reason = leader->het_job_id ? job_own_reason(leader) :
+						       SCLASS_WHY_UNKNOWN;
 
 	for (int i = 0; i < notes.count; i++)
 		if (notes.items[i].job_id == leader->job_id &&
 		    notes.items[i].request)
 			return false;
 	if (sclass_sched_version(sched, leader->job_id) ==
-	    pending_version(leader, hindrance))
+	    pending_version(leader, own_reason))
 		return true;
 	pending_tell(
 		sched, leader,
-		&(news_t){ hindrance, SCLASS_UNCHANGED, clock_stamp(), true });
+		&(news_t){ own_reason, SCLASS_UNCHANGED, clock_stamp(), true });
 	actions_carry_out(sched);
 	arrivals_note(leader->job_id);
 	agent_wake();

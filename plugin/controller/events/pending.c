@@ -12,9 +12,9 @@ static uint32_t next_task(const job_record_t *job)
 		       job->array_task_id;
 }
 
-uint64_t pending_version(const job_record_t *leader, sclass_why_t hindrance)
+uint64_t pending_version(const job_record_t *leader, sclass_why_t own_reason)
 {
-	uint64_t hash = sclass_hash(hindrance, leader->qos_id);
+	uint64_t hash = sclass_hash(own_reason, leader->qos_id);
 
 	hash = sclass_hash(hash, next_task(leader));
 	hash = sclass_hash(hash, leader->restart_cnt);
@@ -74,7 +74,7 @@ static void forget(sclass_sched_t *sched, job_record_t *leader,
 {
 	sclass_sched_job_ended(sched, clock_now(), leader->job_id,
 			       SCLASS_END_UNKNOWN);
-	job_set_reason(leader, &(sclass_verdict_t){ 0 });
+	job_set_reason(leader, &(sclass_reason_t){ 0 });
 	if (facts->since) {
 		facts->since = 0;
 		job_set_facts(leader, facts);
@@ -91,7 +91,7 @@ void pending_tell(sclass_sched_t *sched, job_record_t *leader,
 		.job_id = leader->job_id,
 		.version = news->is_tested ?
 				   PROVISIONAL :
-				   pending_version(leader, news->hindrance),
+				   pending_version(leader, news->own_reason),
 		.place = { .class = list_queues(leader, &queues),
 			   .since = facts.since,
 			   .job_id = leader->array_job_id ?
@@ -101,11 +101,11 @@ void pending_tell(sclass_sched_t *sched, job_record_t *leader,
 			   .was_preempted = facts.preemptions > 0 },
 		.eligible_at = news->when,
 		.priority = leader->priority,
-		.hindrance = news->hindrance,
-		.reason = sclass_verdict_read(leader->system_comment),
+		.own_reason = news->own_reason,
+		.reason = sclass_reason_read(leader->system_comment),
 		.change = news->change,
 		.reservation = reservation ? hash_text(0, reservation) | 1 : 0,
-		.is_delayed = news->hindrance == SCLASS_WHY_BEGIN_TIME &&
+		.is_delayed = news->own_reason == SCLASS_WHY_BEGIN_TIME &&
 			      is_delayed(leader, &facts),
 		.is_array = job_is_array(leader),
 		.names_nodes = leader->details->req_nodes,

@@ -9,14 +9,14 @@
 #define PROVISIONAL 1
 
 typedef struct {
-	sclass_why_t hindrance;
+	sclass_why_t own_reason;
 	sclass_change_t change;
 	int64_t when; /* it became eligible, if it has just done so */
 	bool is_tested; /* so Slurm has rewritten its request */
 } news_t;
 
 /* It changes with all that can change without an update. */
-uint64_t pending_version(const job_record_t *leader, sclass_why_t hindrance);
+uint64_t pending_version(const job_record_t *leader, sclass_why_t own_reason);
 
 /* Whether it has a class in any of its partitions. */
 bool pending_has_class(const job_record_t *leader);

@@ -48,19 +48,19 @@ static int add_classless(void *item, void *arg)
 
 static void scan_pending(scan_t *scan, job_record_t *job)
 {
-	sclass_why_t hindrance = job_hindrance(job);
+	sclass_why_t own_reason = job_own_reason(job);
 	bool is_due = scan->kind != SCAN_ROUTINE ||
 		      (job->job_id + number) % REREAD_EVERY == 0;
 	bool is_known = sclass_sched_scan_job(scan->sched, job->job_id,
-					      pending_version(job, hindrance),
+					      pending_version(job, own_reason),
 					      job->priority);
 	bool has_class = (is_known && !is_due) || pending_has_class(job);
 
 	if (is_due || (!is_known && has_class))
 		pending_tell(scan->sched, job,
-			     &(news_t){ hindrance, SCLASS_UNCHANGED,
+			     &(news_t){ own_reason, SCLASS_UNCHANGED,
 					eligible_time(scan, job), false });
-	if (has_class || hindrance)
+	if (has_class || own_reason)
 		return;
 	if (job->part_ptr_list)
 		list_for_each(job->part_ptr_list, add_classless, scan);

@@ -36,7 +36,7 @@ static sclass_rank_t rank_of(sclass_sched_t *sched,
 		job->resv_id || record->resv_ptr);
 
 	/* Slurm sorts it, so it has become eligible. Its wait begins now. */
-	if (rank.is_hindered && !job->het_job_id &&
+	if (rank.is_ineligible && !job->het_job_id &&
 	    sclass_sched_notice(sched, job->job_id))
 		arrivals_note(job->job_id);
 	return rank;

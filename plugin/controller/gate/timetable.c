@@ -8,6 +8,10 @@
 #include "plugin/controller/records/resources.h"
 #include "plugin/controller/victim/victim.h"
 
+/* Backfill starts a job's components once their times have come, ready or not.
+ */
+#define HET_MARGIN 60
+
 #define KINDS (SCLASS_GPUS + 1)
 
 typedef struct {
@@ -136,7 +140,7 @@ static void update(void)
 typedef struct {
 	sclass_class_t class;
 	int queue;
-	time_t now;
+	time_t now; /* or later, for a heterogeneous job */
 } asker_t;
 
 static asker_t asker_of(const job_record_t *job)
@@ -144,7 +148,8 @@ static asker_t asker_of(const job_record_t *job)
 	const queue_t *queue = queue_find(job->part_ptr);
 
 	return (asker_t){ queue_job_class(queue, job),
-			  queue ? queue->index : -1, time(NULL) };
+			  queue ? queue->index : -1,
+			  time(NULL) + (job->het_job_id ? HET_MARGIN : 0) };
 }
 
 /* When it would come free by a preemption, if that is sooner; or else 0. */

@@ -93,10 +93,10 @@ void job_set_facts(job_record_t *job, const sclass_facts_t *facts)
 		schedule_job_save();
 }
 
-void job_set_reason(job_record_t *job, const sclass_verdict_t *reason)
+void job_set_reason(job_record_t *job, const sclass_reason_t *reason)
 {
 	if (reason->why || job->system_comment)
 		replace_comment(
 			&job->system_comment,
-			sclass_verdict_write(job->system_comment, reason));
+			sclass_reason_write(job->system_comment, reason));
 }
