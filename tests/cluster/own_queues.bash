@@ -12,6 +12,9 @@ load "${BASH_SOURCE[0]%/*}/helpers"
 # For --conf. Victims stay out of line, where they could preempt in their turn.
 LONG_REQUEUE_DELAY=AuthInfo=socket=@DIR@/run/munge.socket,cred_expire=3600
 
+# The sandbox's own, for a --conf that adds to them.
+SHORT_INTERVALS=SchedulerParameters=sched_interval=1,bf_interval=1,batch_sched_delay=0,sched_min_interval=0
+
 # own_queues_start [OPTION]...: as cluster_start. Every $BASE gets $BASE_QUOTA, if set.
 # With STOCK=1 the tests run without sclass, to show which of them stock Slurm fails.
 own_queues_start() {
@@ -47,6 +50,10 @@ setup() {
 }
 
 teardown() {
+	own_queues_teardown
+}
+
+own_queues_teardown() {
 	if [[ -z ${BATS_TEST_COMPLETED-}${BATS_TEST_SKIPPED-} ]]; then
 		[[ -e $BATS_TEST_TMPDIR/shown ]] || show_cluster
 	fi

@@ -145,9 +145,7 @@ keep_gpus() {
 }
 
 @test "T2: cores that are reserved for others stay theirs" {
-	# scontrol 22.05 reserves cores only under a SelectType that it knows.
-	sed 's/cons_tres_sclass/cons_tres/' "$SLURM_CONF" >stock.conf
-	SLURM_CONF=stock.conf scontrol create reservation ReservationName=cores \
+	as_stock scontrol create reservation ReservationName=cores \
 		StartTime=now Duration=10 Users=root Nodes=n1 CoreCnt=6
 	run held "$(allocate -w n1 --gpus=5 -c3)"
 	scontrol delete ReservationName=cores

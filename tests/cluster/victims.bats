@@ -133,6 +133,27 @@ setup_file() {
 	assert_preempts "$(job high 2 -p "$BASE,$OTHER")" "$victim"
 }
 
+# is_near TIME TIME: within the rounding of backfill's plan.
+is_near() {
+	echo "$1 is $(($1 - $2)) s after $2"
+	(($1 > $2 - 120 && $1 < $2 + 120))
+}
+
+starts_near() {
+	local start
+	start=$(job_time "$1" StartTime) && is_near "$start" "$2"
+}
+
+@test "V4: a job is expected to start when those that it cannot preempt have ended" {
+	blocker=$(running high 4 -t 30)
+	running low 4 -t 600
+	end=$(job_time "$blocker" EndTime)
+	SLURM_TIME_FORMAT=%s run -0 as_user sbatch --test-only -p "$BASE" --qos=high --gres=gpu:8 --wrap true
+	[[ $output =~ 'to start at '([0-9]+) ]]
+	is_near "${BASH_REMATCH[1]}" "$end"
+	wait_until starts_near "$(job high 8)" "$end"
+}
+
 @test "P2: a job in two queues takes the idle GPUs of one, and preempts in neither" {
 	set_queue "$OTHER" "Nodes=$NODE2"
 	running low 8
