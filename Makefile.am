@@ -48,3 +48,7 @@ include tests/oracle/Makemodule.am
 # All that `make check` compiles, without running it.
 .PHONY: test-programs
 test-programs: all $(check_PROGRAMS) $(check_LTLIBRARIES)
+
+.PHONY: check-extended
+check-extended:
+	SCLASS_BUILD=. JOBS=2 $(srcdir)/tests/run $(srcdir)/tests/cluster/extended/*.bats

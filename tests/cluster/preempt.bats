@@ -179,16 +179,6 @@ setup_file() {
 	wait_state PENDING "$het"
 }
 
-@test "P5: the rest of a heterogeneous job is preempted after its first component has ended" {
-	use_nodes "$NODE1" "$NODE2"
-	each=(-p "$BASE" --qos=low --gres=gpu:8)
-	as_user salloc -Q --no-shell "${each[@]}" -w "$NODE1" : "${each[@]}" -w "$NODE2"
-	second=$(own_jobs -w "$NODE2" -O JobID: | xargs)
-	scontrol update "NodeName=$NODE1" State=DOWN Reason=test
-	assert_equal "$(own_jobs -t RUNNING -o %N)" "$NODE2"
-	assert_preempts "$(job high 8 -w "$NODE2")" "$second"
-}
-
 @test "P5: an array's tasks are victims one by one" {
 	array=$(running low 2 --array=0-3)
 	mapfile -t tasks < <(own_jobs -j "$array" -o %A)
