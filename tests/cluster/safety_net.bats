@@ -2,6 +2,7 @@
 # O7 and the decision trace, on a build with the faults of careless.c.
 
 load own_queues
+load command
 
 setup_file() {
 	CARELESS_TREE=$(mktemp -d /tmp/sclass-tree.XXXXXX)
@@ -35,6 +36,10 @@ has_metric() {
 	assert_contains "$(sclass why "$array")" 'set aside'
 	has_metric sclass_times_set_aside
 	wait_until has_logged "JobId=$array is set aside for 20 s"
+	wait_until answers 'set-aside true' '.[0] | .reason, .until > now' why "${array}_1"
+	assert_contains "$(as_user sclass why "${array}_1")" 'is set aside, as it has been ' 'is tried again in 0:'
+	assert_contains "$(as_user sclass jobs -p "$BASE")" ' set-aside 0:'
+	has_metric sclass_set_aside_jobs
 	assert_equal "$(job_field "$array" admin_comment | grep -o 'since=[0-9]*')" "$place"
 	scancel "${array}_0"
 	wait_state RUNNING "${array}_1"

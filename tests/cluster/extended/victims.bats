@@ -69,6 +69,17 @@ limit() {
 	assert_waits_harmlessly "$(job high 1 -A "$ACCOUNT")"
 }
 
+@test "P2: an account that may use only one node preempts nobody, not even on the one that it has" {
+	use_nodes "$NODE1" "$NODE2"
+	limit GrpTRES=node=1
+	running high 4 -w "$NODE1" -A "$ACCOUNT"
+	running low 4 -w "$NODE1"
+	running shared-low 8
+	capped=$(job high 4 -A "$ACCOUNT")
+	wait_reason "$capped" limit
+	assert_waits_harmlessly "$capped"
+}
+
 @test "P2: an array preempts for no more tasks than its throttle lets run" {
 	set_queue "$BASE" GraceTime=600
 	fill low 2 2 2 2
