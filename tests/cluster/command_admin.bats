@@ -130,18 +130,6 @@ has_run() {
 	assert_equal "$(sacctmgr -nP show transactions)" "$changes"
 }
 
-@test "P4: setup leaves a site's own grace in force, and keeps its other parameters" {
-	key=SlurmctldParameters other=idle_on_node_suspend
-	! slurm_at_least 23.02 || key=PreemptParameters other=reclaim_licenses
-	restart_with "$key=$other" 'PartitionName=own Nodes=gpu1 AllowQos=low GraceTime=9'
-	echo 'Class=shared-cluster QOS=graceless' >"$SANDBOX/etc/sclass.conf"
-	line=$(sclass setup --apply | grep "^$key=")
-	assert_contains "$line" "send_user_signal,$other"
-	assert_equal "$(sacctmgr -nP show qos graceless format=gracetime)" 00:00:00
-	restart_with "$line"
-	assert_contains "$(sclass setup)" 'slurm.conf needs no change'
-}
-
 @test "Q4: check names the line of a bad sclass.conf, and the listings go on with a warning" {
 	printf '# quotas\nQueue=main GPUs=many\n' >"$SANDBOX/etc/sclass.conf"
 	finds error:sclass-conf
@@ -187,6 +175,18 @@ has_run() {
 	assert_contains "${lines[*]}" AccountingStorageEnforce=limits,nosteps,qos
 	restart_with "${lines[@]}"
 	finds
+}
+
+@test "P4: setup leaves a site's own grace in force, and keeps its other parameters" {
+	key=SlurmctldParameters other=idle_on_node_suspend
+	! slurm_at_least 23.02 || key=PreemptParameters other=reclaim_licenses
+	restart_with "$key=$other" 'PartitionName=own Nodes=gpu1 AllowQos=low GraceTime=9'
+	echo 'Class=shared-cluster QOS=graceless' >"$SANDBOX/etc/sclass.conf"
+	line=$(sclass setup --apply | grep "^$key=")
+	assert_contains "$line" "send_user_signal,$other"
+	assert_equal "$(sacctmgr -nP show qos graceless format=gracetime)" 00:00:00
+	restart_with "$line"
+	assert_contains "$(sclass setup)" 'slurm.conf needs no change'
 }
 
 @test "check finds the cluster's settings that defeat a rule" {

@@ -68,13 +68,14 @@ preempt_at_work() {
 	urge
 }
 
-# assert_resumed [LOG]: the second run went on from the first one's last step, to the end.
+# assert_resumed [LOG]: the second run kept the work from before the signal, skipped
+# none, and went on to the end. A job that requeues itself works on until it is stopped.
 assert_resumed() {
 	local log=${1:-steps-0} last first
 	wait_until grep -x '1 999' "$log" || fail "$(tail -n 20 ./*.out ./*.err)" || return
 	last=$(sed -n 's/^0 //p' "$log" | tail -n 1)
 	first=$(sed -n 's/^1 //p' "$log" | head -n 1)
-	((first == last || first == last + 1)) || fail "stopped in step $last, and went on from $first"
+	((first >= 3 && first <= last + 1)) || fail "stopped in step $last, and went on from $first"
 }
 
 # assert_script_resumes FILE [SBATCH OPTION]...
