@@ -47,7 +47,7 @@ typedef struct {
 	nodeset_t *completing; /* up, but for a job that is still leaving */
 } sclass_node_states_t;
 
-void sclass_sched_set_node(sclass_sched_t *sched, int64_t now, int node,
+void sclass_sched_set_node(sclass_sched_t *sched, int64_t now, int index,
 			   const sclass_node_setup_t *setup);
 void sclass_sched_set_node_states(sclass_sched_t *sched, int64_t now,
 				  const sclass_node_states_t *states);

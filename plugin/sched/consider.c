@@ -215,7 +215,7 @@ void consider(sched_t *sched, round_t *round, record_t *record, bool is_head)
 		if (!is_refused(sched, record))
 			fit->considered_in = sched->cycles;
 	}
-	if (is_head && has_room_in(record))
+	if (is_head && job->room && has_room_in(record))
 		keep_room(sched, round, job);
 }
 

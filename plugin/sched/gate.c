@@ -92,7 +92,7 @@ static bool has_turn(sched_t *sched, const job_t *job, const record_t *record,
 				   !is_contested(sched, record));
 	}
 	/* It has no class, or some of its components have started. */
-	if (!record)
+	if (!job || !record)
 		return true;
 	if (job->own_reason)
 		return false;

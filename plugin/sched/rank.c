@@ -111,8 +111,9 @@ sclass_rank_t sclass_sched_rank(sclass_sched_t *sched, uint32_t job_id,
 		record->is_head = is_head(sched, record);
 	}
 	if (record)
-		rank = (sclass_rank_t){ record->tier, job->place,
-					record->is_head, job->own_reason };
+		rank = (sclass_rank_t){ record->tier, record->job->place,
+					record->is_head,
+					record->job->own_reason };
 	if (rank.tier == TIER_PLAIN && has_reservation)
 		rank.tier = TIER_RESERVATION;
 	return rank;

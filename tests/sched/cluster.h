@@ -109,7 +109,7 @@ void cluster_release(cluster_t *cluster);
 /* A new scheduler, which hears of all jobs. */
 void cluster_restart(cluster_t *cluster);
 
-void cluster_submit(cluster_t *cluster, const job_t *job);
+void cluster_submit(cluster_t *cluster, const job_t *submitted);
 void cluster_tell_pending(cluster_t *cluster, job_t *job,
 			  sclass_change_t change);
 void cluster_tell_nodes(cluster_t *cluster);
