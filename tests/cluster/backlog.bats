@@ -57,3 +57,15 @@ need_backlog() {
 	wait_state RUNNING "$small"
 	scancel "$small"
 }
+
+@test "O3, O5: a job behind 1,000 different requests keeps lower classes off its node" {
+	need_backlog
+	scontrol update PartitionName=crowded "Nodes=crowded,$NODE1"
+	running high 4
+	# The others cannot use $NODE1.
+	last=$(submit -p crowded --qos=high --gres=gpu:8 -w "$NODE1")
+	lower=("$(submit -p crowded --qos=low --gres=gpu:1 -t 1 -w "$NODE1")" "$(job shared-low 1 -t 1)")
+	assert_held_back "${lower[@]}"
+	scancel "$last"
+	wait_state RUNNING "${lower[@]}"
+}

@@ -120,6 +120,14 @@ set_health() {
 	assert_holds_nobody "$unsuited"
 }
 
+@test "O3, O5: a job that waits for the node that it names keeps nobody off the others" {
+	running high 4 -w "$NODE1"
+	waiting=("$(job high 8 -w "$NODE1")" "$(job high 8 -w "$NODE1" -N1)")
+	running low 1 -w "$NODE2"
+	running shared-low 1 -w "$NODE2"
+	assert_state PENDING "${waiting[@]}"
+}
+
 @test "P1: a job preempts on the node that --prefer names, beyond its --constraint" {
 	running high 8 -w "$NODE1"
 	victim=$(running low 8)
