@@ -8,6 +8,16 @@
 #include "plugin/controller/records/jobs.h"
 #include "plugin/controller/records/visit.h"
 
+/* A job with no range of nodes grows only to spread its tasks or GPUs. */
+static int most_nodes(const sclass_component_t *component,
+		      const job_record_t *job)
+{
+	const sclass_demand_t *demand = &component->demand;
+
+	return demand->units || job->details->max_nodes ? demand->max_nodes :
+							  demand->min_nodes;
+}
+
 static void describe_visited(sclass_request_model_t *model,
 			     sclass_component_t *component, job_record_t *job,
 			     bitstr_t *nodes)
@@ -24,7 +34,7 @@ static void describe_visited(sclass_request_model_t *model,
 	if (required)
 		component->required = nodeset_from_bitmap(required);
 	/* Slurm adds no nodes to a list that is long enough. */
-	if (required && bit_set_count(required) >= component->demand.max_nodes)
+	if (required && bit_set_count(required) >= most_nodes(component, job))
 		bit_and(nodes, required);
 	dry_run_list_nodes(job, nodes, &reserved);
 
