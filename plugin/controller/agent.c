@@ -107,14 +107,14 @@ static int64_t work(void)
 	if (!is_in_charge())
 		return 50 * MILLISECOND;
 	lock_with_settings();
-	start = clock_steady();
+	start = clock_cpu();
 	lower_flag(&is_woken);
 	if (is_in_charge() && setup_is_complete() &&
 	    !slurmctld_config.scheduling_disabled)
 		backlog = scheduler_run_cycle();
 	sort_note_end();
 	unlock_slurmctld(locks);
-	held = clock_steady() - start;
+	held = clock_cpu() - start;
 	if (lower_flag(&must_schedule))
 		schedule(false);
 	if (backlog)

@@ -29,7 +29,13 @@ int64_t clock_stamp(void);
 /* A stamp that was stored, and that later ones must follow. */
 void clock_note_stamp(int64_t stamp);
 
-/* For durations and budgets. */
+/* For budgets: a busy machine must not make a cycle do less, or rest longer. */
+static inline int64_t clock_cpu(void)
+{
+	return clock_read(CLOCK_THREAD_CPUTIME_ID);
+}
+
+/* For durations. */
 static inline int64_t clock_steady(void)
 {
 	return clock_read(CLOCK_MONOTONIC);

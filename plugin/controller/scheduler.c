@@ -9,7 +9,7 @@
 #include "plugin/controller/records/queues.h"
 
 /* With the scan and the actions, the locks are held for less than 100 ms. */
-#define CYCLE_BUDGET (50 * MILLISECOND)
+#define CYCLE_BUDGET (40 * MILLISECOND)
 
 /* So many partitions can become queues before it has to be made anew. */
 #define SPARE_QUEUES 64
@@ -84,7 +84,7 @@ sclass_backlog_t scheduler_run_cycle(void)
 {
 	static uint64_t main_passes, backfill_passes;
 	static uint32_t main_seen, backfill_seen;
-	int64_t began_at = clock_steady();
+	int64_t began_at = clock_cpu();
 	sclass_cycle_t cycle = {
 		.main_passes = count_passes(
 			&main_passes, &main_seen,
@@ -105,7 +105,7 @@ sclass_backlog_t scheduler_run_cycle(void)
 	}
 	nodes_tell_states(sched);
 	cycle.wanted_by_classless = scan_nodes_of_classless();
-	cycle.budget = MAX(CYCLE_BUDGET - (clock_steady() - began_at) / 2,
+	cycle.budget = MAX(CYCLE_BUDGET - (clock_cpu() - began_at) / 2,
 			   CYCLE_BUDGET / 2);
 	backlog = sclass_sched_cycle(sched, clock_now(), &cycle);
 	actions_carry_out(sched);

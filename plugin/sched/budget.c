@@ -1,11 +1,14 @@
 /* Which answers are asked of the host again, within the time that there is. */
 #include "plugin/sched/budget.h"
 
-/* Percent of a cycle's budget. The rest is for what must be done in any case.
+/*
+ * The most, in percent of a cycle's budget. Once that is spent, each but the
+ * first gets one answer: a job that has just arrived must not wait for a
+ * backlog.
  */
 static const int shares[TASK_COUNT][FRESH] = {
-	[TASK_ELIGIBILITY] = { 25, 12, 8 },
-	[TASK_PLAN] = { 30, 25, 8 },
+	[TASK_ELIGIBILITY] = { 30, 60, 15, 8 },
+	[TASK_PLAN] = { 30, 15, 25, 8 },
 };
 
 /* The gate's percent of that, from one start or end of a job to the next. */
@@ -49,7 +52,7 @@ staleness_t staleness_of(const sched_t *sched, const stamp_t *stamp,
 			 uint64_t generation, int64_t life)
 {
 	if (!stamp->generation)
-		return STALE_NEW;
+		return stamp->is_inherited ? STALE_INHERITED : STALE_NEW;
 	if (stamp->generation != generation)
 		return STALE_CHANGED;
 	/* The clock may have been set back. */
@@ -71,19 +74,21 @@ static bool allow(sched_t *sched, task_t task, staleness_t staleness,
 		  stamp_t *stamp)
 {
 	allowance_t *allowance = &sched->budget.allowances[task][staleness];
-	bool has_had_its_turn = staleness != STALE_NEW && sched->budget.total &&
+	bool has_had_its_turn = staleness > STALE_INHERITED &&
+				sched->budget.total &&
 				stamp->round == allowance->round;
 
 	if (!has_had_its_turn && !allowance->is_behind &&
 	    !is_over(&sched->budget, allowance->spent,
 		     shares[task][staleness]) &&
-	    (!allowance->spent || !budget_is_spent(sched))) {
+	    (!allowance->spent || staleness == STALE_NEW ||
+	     !budget_is_spent(sched))) {
 		stamp->round = allowance->round;
 		return true;
 	}
 	allowance->is_behind |= !has_had_its_turn;
 	if (staleness != STALE_OLD)
-		budget_note_backlog(sched, staleness == STALE_NEW ?
+		budget_note_backlog(sched, staleness <= STALE_INHERITED ?
 						   SCLASS_BACKLOG_NEW_JOBS :
 						   SCLASS_BACKLOG_CHANGES);
 	return false;

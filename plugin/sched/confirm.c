@@ -4,6 +4,7 @@
 #include "plugin/sched/eligibility.h"
 #include "plugin/sched/fit.h"
 #include "plugin/sched/job.h"
+#include "plugin/sched/nodes.h"
 #include "plugin/sched/quota.h"
 
 /* A cycle makes so many whatever its budget, so that each search ends. */
@@ -264,6 +265,25 @@ sclass_answer_t confirm_footprint(search_t *search,
 	return worst;
 }
 
+/* It may keep a whole block from a node that is not its own. */
+static bool is_in_the_way(sched_t *sched, const option_t *option,
+			  const sclass_attempt_t *attempt, const job_t *job,
+			  const nodeset_t *nodes)
+{
+	const sclass_running_t *facts = &job->run->facts;
+	bool is_in_way = job_runs_on(job, nodes);
+	nodeset_t *excluded;
+
+	if (is_in_way || (!facts->is_exclusive && !option->model.is_exclusive))
+		return is_in_way;
+	excluded = portions_nodes(sched, facts->portions, facts->portion_count);
+	is_in_way = ASK_HOST(sched, excludes, attempt->job_id, attempt->queue,
+			     job->id, facts->queue, excluded) &&
+		    nodeset_overlaps(excluded, nodes);
+	free(excluded);
+	return is_in_way;
+}
+
 /* On the solution's nodes, or without one on any that are left. */
 static bool runs_when_emptied(sched_t *sched, option_t *option,
 			      sclass_attempt_t attempt,
@@ -282,7 +302,8 @@ static bool runs_when_emptied(sched_t *sched, option_t *option,
 				       nodeset_copy(left);
 		nodeset_keep(run.nodes, option->model.components[i].usable);
 		FOR_EACH (job_t, job, sched->running)
-			if (job_runs_on(job, run.nodes))
+			if (is_in_the_way(sched, option, &attempt, job,
+					  run.nodes))
 				SCLASS_APPEND(gone, job->id);
 		runs = ask(sched, &run, &gone, &staying) != SCLASS_NO_ROOM;
 		free(option->charges[i].amounts);

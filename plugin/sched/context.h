@@ -67,6 +67,7 @@ typedef struct {
 	uint64_t generation; /* 0 if it was never asked */
 	int64_t time;
 	uint64_t round;
+	bool is_inherited;
 } stamp_t;
 
 typedef enum {
@@ -77,6 +78,8 @@ typedef enum {
 
 typedef enum {
 	STALE_NEW,
+	STALE_INHERITED, /* new, but its jobs were there before this scheduler
+			  */
 	STALE_CHANGED,
 	STALE_OLD,
 	FRESH
@@ -220,7 +223,8 @@ struct line {
 
 	int cursor; /* no record before it is waiting */
 	uint64_t cursor_for; /* a rewind */
-	int next_to_explain;
+	int next_to_explain, unexplained;
+	uint64_t explained_in; /* the revision since which that is counted */
 	const record_t *head; /* only to be compared, and only in that sort: */
 	uint64_t ranked_in;
 
@@ -331,6 +335,7 @@ struct job {
 	room_t *room; /* or NULL */
 	bool is_array, names_nodes;
 	bool is_noticed, is_considered;
+	bool is_inherited; /* it was there before the first cycle */
 	int record_count;
 	record_t *records;
 };
@@ -379,7 +384,8 @@ struct sclass_sched {
 	 * 0. */
 	uint64_t delayed_seen_for[SCLASS_CLASS_COUNT];
 	bool has_guessed; /* the gate lacked an answer */
-	bool owes_wake; /* it has refused a job until the next cycle */
+	bool owes_retry; /* and so may have refused a job that could start */
+	bool owes_wake;
 
 	sclass_cycle_t cycle;
 	budget_t budget;

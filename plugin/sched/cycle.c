@@ -155,13 +155,20 @@ sclass_backlog_t sclass_sched_cycle(sclass_sched_t *sched, int64_t now,
 	victims_end_graces(sched);
 	if (!sched->has_restored_claims) {
 		preemption_restore(sched);
-		sched->has_restored_claims = sched->owes_wake = true;
+		sched->has_restored_claims = sched->owes_retry = true;
 	}
 	audit_claims(sched);
 	consider_all(sched);
 	expectations_check(sched);
 	reasons_publish(sched);
 
+	/* While answers are missing, a pass would only take the time for them.
+	 */
+	if (sched->owes_retry &&
+	    sched->budget.backlog < SCLASS_BACKLOG_NEW_JOBS) {
+		sched->owes_retry = false;
+		sched->owes_wake = true;
+	}
 	if (sched->owes_wake)
 		emit(sched, (sclass_action_t){ .kind = SCLASS_WAKE });
 	sched->owes_wake = false;

@@ -28,6 +28,7 @@ void eq_class_join(sched_t *sched, record_t *record)
 		line->users++;
 	}
 	INVARIANT(class->line == line);
+	class->examined.is_inherited = record->job->is_inherited;
 	if (class->members) {
 		class->members->previous = record;
 	} else {
@@ -133,11 +134,15 @@ static bool bring_up_to_date(sched_t *sched, const record_t *record)
 			examine(sched, class, job);
 		stint_end(sched, &stint);
 	}
-	if (record->eq_class && class->fit)
+	if (record->eq_class && class->fit) {
+		class->fit->found.is_inherited &= class->examined.is_inherited;
 		fit_refresh(sched, class->fit, job);
+	}
 	if (record->eq_class && class->fit &&
 	    class->limits_for != class->fit->edition &&
-	    stint_begin(sched, &stint, TASK_ELIGIBILITY, STALE_NEW,
+	    stint_begin(sched, &stint, TASK_ELIGIBILITY,
+			class->examined.is_inherited ? STALE_INHERITED :
+						       STALE_NEW,
 			&class->examined)) {
 		if (job_verify(sched, job))
 			check_limits(sched, class, job);

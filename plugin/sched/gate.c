@@ -177,7 +177,7 @@ bool sclass_sched_may_start(sclass_sched_t *sched, int64_t now,
 			start->quota_room = quota_room_for(sched, queue, job);
 	}
 	if (sched->has_guessed) {
-		sched->owes_wake = true;
+		sched->owes_retry = true;
 		emit(sched, (sclass_action_t){ .kind = SCLASS_REQUEST_CYCLE });
 	}
 	budget_set_effort(sched, effort);

@@ -99,13 +99,19 @@ static void publish_line(sched_t *sched, line_t *line)
 
 	if (head)
 		publish_unless_held(sched, head->job);
+	if (line->explained_in != sched->generation.revision)
+		line->unexplained = line->records.count;
+	line->explained_in = sched->generation.revision;
 	for (int done = 0; done < line->records.count; done++) {
 		if (done && done % BATCH == 0 &&
 		    (sched->actions.count > MAX_ACTIONS ||
 		     budget_is_spent(sched))) {
-			budget_note_backlog(sched, SCLASS_BACKLOG_CHANGES);
+			if (line->unexplained)
+				budget_note_backlog(sched,
+						    SCLASS_BACKLOG_CHANGES);
 			return;
 		}
+		line->unexplained -= line->unexplained > 0;
 		line->next_to_explain =
 			(line->next_to_explain + 1) % line->records.count;
 		publish_unless_held(

@@ -17,7 +17,7 @@ static int64_t link_score(void *unused, int node, uint64_t gpus, int count)
 static int64_t work_clock(void *unused)
 {
 	(void) unused;
-	return clock_steady();
+	return clock_cpu();
 }
 
 static void trace(void *unused, const char *text)

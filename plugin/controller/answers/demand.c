@@ -198,7 +198,9 @@ sclass_demand_t demand_of(const job_record_t *job, const sclass_kinds_t *kinds)
 		demand.whole_nodes |= !memory && compat_memory_is_consumed() &&
 				      (job->bit_flags & JOB_MEM_SET);
 	}
-	if (!compat_memory_is_consumed())
+	if (!compat_memory_is_consumed()) {
+		demand.base.of[SCLASS_MEMORY] = 0;
 		demand.unit.of[SCLASS_MEMORY] = 0;
+	}
 	return demand;
 }

@@ -91,17 +91,23 @@ static sclass_why_t test_node_count(job_record_t *job)
 	}
 }
 
-static sclass_why_t test_visited(job_record_t *job)
+static sclass_why_t test_visited(const visit_t *visit)
 {
+	job_record_t *job = visit->job;
+	uint32_t time_limit = job->time_limit;
+	bool is_runnable;
+
 	if (!(job->part_ptr->state_up & PARTITION_SCHED))
 		return SCLASS_WHY_IMPOSSIBLE;
 	if (job_test_resv_now(job) != SLURM_SUCCESS)
 		return SCLASS_WHY_RESERVATION;
 	if (license_job_test(job, time(NULL), true) != SLURM_SUCCESS)
 		return SCLASS_WHY_LICENSES;
-	if (!acct_policy_job_runnable_pre_select(job, false))
-		return SCLASS_WHY_LIMIT;
-	return test_node_count(job);
+	/* Backfill asks this before it shortens the time limit. */
+	job->time_limit = visit->record.time_limit;
+	is_runnable = acct_policy_job_runnable_pre_select(job, false);
+	job->time_limit = time_limit;
+	return is_runnable ? test_node_count(job) : SCLASS_WHY_LIMIT;
 }
 
 /* A time limit matters to the job's nodes only through reservations. */
@@ -139,7 +145,7 @@ static void add_way(listing_t *listing, uint64_t way)
 		visit_t visit;
 
 		listing->why = visit_in(&visit, job, listing->part, way) ?
-				       test_visited(job) :
+				       test_visited(&visit) :
 				       SCLASS_WHY_IMPOSSIBLE;
 		if (!listing->why)
 			key = hash_allowed(key, job);

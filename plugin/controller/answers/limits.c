@@ -256,7 +256,8 @@ bool limits_leave_room(job_record_t *job, bitstr_t *nodes,
 	sclass_charge_t charge;
 	bool has_room;
 
-	if (!count || bit_ffs(nodes) < 0)
+	if (bit_ffs(nodes) < 0 ||
+	    (!count && !(accounting_enforce & ACCOUNTING_ENFORCE_LIMITS)))
 		return true;
 	charge = charge_of(job, nodes);
 	SCLASS_APPEND(parties, (party_t){ job, job->part_ptr, 0, charge.amounts,

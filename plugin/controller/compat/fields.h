@@ -31,20 +31,28 @@
 #define JOB_FIELDS_23_11(TEXT, SKIP) SKIP(cr_enabled)
 #endif
 
-#if SLURM_SINCE(24, 11)
-#define JOB_FIELDS_24_11(TEXT, SKIP) \
-	SKIP(switch_jobinfo) SKIP(prio_mult) SKIP(qos_list) SKIP(node_bitmap_preempt)
-#define DETAILS_FIELDS_24_11(TEXT, SKIP) TEXT(qos_req)
+#define SINCE_PATCH(year, month, patch) \
+	(SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(year, month, patch))
+
+#if SINCE_PATCH(25, 5, 1) || (SINCE_PATCH(24, 11, 7) && !SLURM_SINCE(25, 5))
+#define JOB_FIELDS_24_05(TEXT, SKIP) SKIP(switch_jobinfo) SKIP(prio_mult)
 #elif SLURM_SINCE(24, 5)
-#define JOB_FIELDS_24_11(TEXT, SKIP) SKIP(switch_jobinfo) SKIP(part_prio)
-#define DETAILS_FIELDS_24_11(TEXT, SKIP)
+#define JOB_FIELDS_24_05(TEXT, SKIP) SKIP(switch_jobinfo) SKIP(part_prio)
 #else
-#define JOB_FIELDS_24_11(TEXT, SKIP) SKIP(priority_array)
+#define JOB_FIELDS_24_05(TEXT, SKIP) SKIP(priority_array)
+#endif
+
+#if SLURM_SINCE(24, 11)
+#define JOB_FIELDS_24_11(TEXT, SKIP) SKIP(qos_list)
+#define DETAILS_FIELDS_24_11(TEXT, SKIP) TEXT(qos_req)
+#else
+#define JOB_FIELDS_24_11(TEXT, SKIP)
 #define DETAILS_FIELDS_24_11(TEXT, SKIP)
 #endif
 
 #if SLURM_SINCE(25, 5)
-#define JOB_FIELDS_25_05(TEXT, SKIP) SKIP(alloc_tls_cert) SKIP(licenses_allocated)
+#define JOB_FIELDS_25_05(TEXT, SKIP) \
+	SKIP(node_bitmap_preempt) SKIP(alloc_tls_cert) SKIP(licenses_allocated)
 #define DETAILS_FIELDS_25_05(TEXT, SKIP) TEXT(resv_req)
 #else
 #define JOB_FIELDS_25_05(TEXT, SKIP) SKIP(front_end_ptr) SKIP(select_jobinfo)
@@ -108,6 +116,7 @@
 	SKIP(batch_flag) SKIP(bit_flags) SKIP(deadline) SKIP(details) \
 	SKIP(limit_set) SKIP(resv_name) SKIP(time_limit) SKIP(time_min) \
 	JOB_FIELDS_23_02(TEXT, SKIP) JOB_FIELDS_23_11(TEXT, SKIP) \
+	JOB_FIELDS_24_05(TEXT, SKIP) \
 	JOB_FIELDS_24_11(TEXT, SKIP) JOB_FIELDS_25_05(TEXT, SKIP) \
 	JOB_FIELDS_25_11(TEXT, SKIP) JOB_FIELDS_26_05(TEXT, SKIP)
 

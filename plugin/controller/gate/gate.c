@@ -86,7 +86,7 @@ static int allocate_around_claims(entry_t *entry)
 		if (rc == SLURM_SUCCESS && !takes_only_spare(entry))
 			rc = ESLURM_NODES_BUSY;
 	}
-	if (rc == SLURM_SUCCESS &&
+	if (rc == SLURM_SUCCESS && entry->start.claim_count &&
 	    !limits_leave_room(job, entry->test->nodes, entry->start.claims,
 			       entry->start.claim_count))
 		rc = ESLURM_NODES_BUSY;

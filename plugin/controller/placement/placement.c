@@ -1,4 +1,5 @@
 /* Steers the allocator to the best nodes, GPUs and cores (T1-T3). */
+#include "plugin/controller/answers/limits.h"
 #include "plugin/controller/placement/placement.h"
 #include "plugin/controller/placement/private.h"
 
@@ -75,7 +76,9 @@ int placement_allocate(job_test_t *test)
 		return allocator_test(test);
 	placement.core_table = compat_core_table();
 	offered = bit_copy(test->nodes);
-	if (!placement_on_best_nodes(&placement, offered))
+	/* A limit on nodes may allow cons_tres's choice, and not ours. */
+	if (!placement_on_best_nodes(&placement, offered) ||
+	    !limits_leave_room(test->job, test->nodes, NULL, 0))
 		rc = allocate_anywhere(test, offered);
 	if (rc == SLURM_SUCCESS && !placement_steer(&placement))
 		rc = allocate_anywhere(test, offered);
