@@ -15,6 +15,7 @@ from scene import DEFAULTS, MAIN_ONLY, STOPPED, Samples, Scene
 from workload import GPUS_PER_NODE, Job
 
 GIVE_UP = 120  # seconds; a longer wait is recorded as infinite
+SETTLE_SECONDS = 30  # in which the scheduler works off the new jobs
 IDLE_SECONDS = 10
 SCHED_INTERVAL = 60  # seconds; Slurm's default
 QUEUES = 200
@@ -75,7 +76,7 @@ class Backlog(Situation):
         if scene is not self._scene:
             self._scene = scene
             self.arrange(scene)
-            time.sleep(scene.seconds(IDLE_SECONDS))
+            time.sleep(scene.seconds(SETTLE_SECONDS))
         return scene.cluster
 
     def _idle(self, scene: Scene) -> Samples:
@@ -151,7 +152,7 @@ class Queues(Backlog):
     def arrange(self, scene: Scene) -> None:
         """Nothing waits in main, so a job there is free to preempt."""
         others = [queue for queue in scene.queues if queue != "main"]
-        scene.block(others, high=1000, medium=3000, low=6000)
+        scene.flood(others, high=1000, medium=3000, low=6000)
 
 
 class Maintenance(Backlog):
@@ -161,7 +162,7 @@ class Maintenance(Backlog):
     title = "Maintenance ahead"
 
     def arrange(self, scene: Scene) -> None:
-        scene.block(high=1000, medium=3000, low=6000)
+        scene.flood(high=1000, medium=3000, low=6000)
         scene.cluster.run(
             *"scontrol create ReservationName=window Users=root Nodes=ALL".split(),
             *"Flags=MAINT,IGNORE_JOBS StartTime=now+9minutes Duration=600".split(),
@@ -196,8 +197,9 @@ class Capped(Backlog):
             for qos in ("high", "medium")
             for i in range(scene.scaled(5000))
         ]
-        cluster.set_partition("main", busy[:1])  # as in Scene.block()
-        cluster.submit_all("batch", jobs)
+        with cluster.preemption_off():
+            cluster.set_partition("main", busy[:1])  # as in Scene.block()
+            cluster.submit_all("batch", jobs)
         cluster.set_partition("main", scene.queues["main"])
         cluster.expect(RUNNING=len(busy), PENDING=len(jobs))
 

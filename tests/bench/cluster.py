@@ -2,6 +2,7 @@
 
 import os
 import pwd
+import re
 import shutil
 import signal
 import subprocess
@@ -180,6 +181,21 @@ class Cluster:
 
     def set_partition(self, queue: str, nodes: range) -> None:
         self.run("scontrol", "update", f"Partition={queue}", f"Nodes={hostlist(nodes)}")
+
+    def set_partitions(self, queues: dict[str, range]) -> None:
+        """Slurm rebuilds its tables for each update, so many go by slurm.conf."""
+        if len(queues) == 1:
+            self.set_partition(*next(iter(queues.items())))
+            return
+        path = self.folder / "etc/slurm.conf"
+        path.write_text(
+            re.sub(
+                r"(PartitionName=(\S+) Nodes=)\S+",
+                lambda line: line[1] + hostlist(queues[line[2]]),
+                path.read_text(),
+            )
+        )
+        self._configure()
 
     def allocate(self, job: Job) -> int:
         return int(self._ask(f"allocate {job.request()}"))

@@ -146,10 +146,7 @@ def backfill_no_high(scene: Scene) -> Samples:
 
 
 def _flood(scene: Scene) -> None:
-    scene.anchor()
-    scene.cluster.schedule(STOPPED)
-    with scene.cluster.preemption_off():
-        scene.block(high=10_000, medium=30_000, low=60_000)
+    scene.flood(high=10_000, medium=30_000, low=60_000)
 
 
 def flood(scene: Scene) -> Samples:

@@ -87,8 +87,8 @@ class Scene:
         self.anchor()
         self.cluster.schedule(STOPPED)
         # Slurm tests each submission on every node, so fewer save minutes.
-        for queue, nodes in self.queues.items():
-            self.cluster.set_partition(queue, nodes[: workload.MAX_PENDING_NODES])
+        few = workload.MAX_PENDING_NODES
+        self.cluster.set_partitions({q: own[:few] for q, own in self.queues.items()})
         for qos in ("low", "medium", "high"):
             ids = self._pending.setdefault(qos, [])
             wanted = self.scaled(counts.get(qos, 0))
@@ -96,9 +96,15 @@ class Scene:
                 self.cluster.end(ids.pop())
             jobs = [workload.pending(qos, i) for i in range(len(ids), wanted)]
             ids += self.cluster.submit_all("batch", self._in_queues(jobs, queues))
-        for queue, nodes in self.queues.items():
-            self.cluster.set_partition(queue, nodes)
+        self.cluster.set_partitions(self.queues)
         self.expect_blocked()
+
+    def flood(self, queues: Sequence[str] = (), **counts: int) -> None:
+        """As block(), but far sooner, and slurmctld is then just reconfigured."""
+        self.anchor()
+        self.cluster.schedule(STOPPED)
+        with self.cluster.preemption_off():
+            self.block(queues, **counts)
 
     def expect_blocked(self) -> None:
         self.cluster.expect(
