@@ -6,6 +6,7 @@ from features import FEATURES
 from layout import CLASSES, CORES_PER_NODE, GPUS_PER_NODE, JOB_LOCK, Layout
 from request import Request
 
+QOS_LIST = "--qos=normal,medium"
 QUEUE_SHARES = {
     "main": 30,
     "research": 25,
@@ -90,11 +91,19 @@ class Requests:
         if classes:
             return [way + self._random.choice(classes)]
         # No class, until the job is moved into a queue.
-        return ["--qos=normal,medium"] if self._layout.release >= 2411 else []
+        return [QOS_LIST] if self._layout.release >= 2411 else []
 
     def _components(self, request: Request, common: list[str]) -> None:
+        # Slurm plans a component once for each QOS of a list, and can then start none.
+        common = [option for option in common if option != QOS_LIST]
         first, second = self._random.choices([1, 2, 4], k=2)
-        request.options += [f"--gres=gpu:{first}", ":", *common, f"--gres=gpu:{second}"]
+        request.options = [
+            *common,
+            f"--gres=gpu:{first}",
+            ":",
+            *common,
+            f"--gres=gpu:{second}",
+        ]
         request.nodes, request.gpus = 2, first + second
         request.gpus_each = max(first, second)
         if self._random.random() < 0.3:
@@ -115,6 +124,8 @@ class Requests:
         few, whole = random.choice([1, 2, 4]), GPUS_PER_NODE
         gpu = random.choice(list(self._layout.by_type))
         sockets = f"--gpus-per-socket={few} --sockets-per-node=2 -n2 -N1"
+        # With blocks, Slurm at times holds a job that leaves the node count to it.
+        spread = " --nodes=2" if self._layout.has_blocks else ""
         options, nodes, request.gpus, each, cores, memory = random.choice(
             [
                 (f"--gres=gpu:{gpu}:{few}", 1, few, few, 1, 0),
@@ -128,7 +139,7 @@ class Requests:
                 ("--exclusive --gres=gpu:1", 1, whole, whole, CORES_PER_NODE, 0),
                 (f"--nodes=2 --gpus-per-node={few}", 2, 2 * few, few, 1, 0),
                 (f"--nodes=1-2 --gpus-per-node={few}", 1, 2 * few, few, 1, 0),
-                (f"--gpus={whole + few}", 2, whole + few, whole, 1, 0),
+                (f"--gpus={whole + few}{spread}", 2, whole + few, whole, 1, 0),
             ]
         )
         request.nodes, request.gpus_each = nodes, each

@@ -70,12 +70,13 @@ class Layout:
         self.maintained = self.nodes[half - 1 : half + 1]
         self.quota = GPUS_PER_NODE * half * 3 // 4  # of research, to begin with
         self.by_type = {"a100": self.nodes[0::2], "h100": self.nodes[1::2]}
-        self.block_size = 2 if release >= 2405 else count
+        self.has_blocks = release >= 2405
+        self.block_size = 2 if self.has_blocks else count
 
     def files(self) -> dict[str, str]:
         """For the folder of slurm.conf."""
         files = {"epilog": EPILOG}
-        if self.block_size < len(self.nodes):
+        if self.has_blocks:
             blocks = (
                 f"BlockName=b{i} Nodes={hostlist(self.nodes[i : i + self.block_size])}\n"
                 for i in range(0, len(self.nodes), self.block_size)
@@ -99,7 +100,7 @@ class Layout:
         ]
         if self.release >= 2302:
             settings.append("MaxBatchRequeue=1")
-        if "topology.conf" in self.files():
+        if self.has_blocks:
             settings.append("TopologyPlugin=topology/block")
         return settings
 

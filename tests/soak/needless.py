@@ -32,6 +32,9 @@ def open_nodes(line: Timeline, preemptor: Job, when: float) -> set[int]:
     nodes = line.usable_nodes(preemptor, queue, line.previous.begin, magnetic=True)
     jobs = [*line.before.values(), *line.look.changed]
     rivals = [job for job in jobs if line.was_pending(job)]
+    # P3: any job ahead may have a claim on room that is being vacated.
+    vacated = nodes & {n for job in jobs if line.is_leaving(job) for n in job.nodes}
+    nodes -= vacated - room.uncontested(line, preemptor, vacated, rivals)
     rivals = [job for job in rivals if _may_keep_room(line, job, preemptor)]
     return room.uncontested(line, preemptor, nodes, rivals)
 

@@ -25,10 +25,10 @@ ENDED = re.compile(r"sclass: the claim of JobId=(\d+) ends: (.*)")
 SAFETY_NET = re.compile(r"sclass: (JobId=\S+ (?:is set aside|was called impossible).*)")
 DECIDED = re.compile(r"sclass: (JobId=\S+) \(.*\) preempts JobId=([^ :]+)")
 
-LAUNCHED = re.compile(r"Launching batch job (\d+) ")
+LAUNCHED = re.compile(r"Launching batch (?:job |JobId=)(\d+) ")
 REFUSED = re.compile(
-    r"Could not launch job (\d+) and not able to requeue it"
-    r"|error: Job (\d+) already killed, do not launch batch job"
+    r"Could not launch (?:job |JobId=)(\d+) .*not able to requeue it"
+    r"|(?:Job |JobId=)(\d+) .*already killed, do not launch batch job"
 )
 
 

@@ -64,12 +64,15 @@ class Stalls:
         nodes = line.usable_nodes(job, queue, now, magnetic=True)
         nodes -= {node for other in self._claimants for node in line.queue_nodes(other)}
         nodes -= line.completing_since.keys()
-        nodes = room.uncontested(line, job, nodes, self._rivals)
+        usable, nodes = nodes, room.uncontested(line, job, nodes, self._rivals)
         if not nodes:
             return ""
         if where := self._fits(job, nodes, self._running):
             return f"start on {where}"
         if self._may_await_others(job):
+            return ""
+        # Room that backfill keeps for another job is no reason to preempt (O4).
+        if job.qos != "high" and self._fits(job, usable, self._running):
             return ""
         where = self._fits(job, nodes, self._staying(job, nodes))
         return where and f"preempt on {where}"

@@ -216,7 +216,8 @@ class Timeline:
         request, blocks = self.request(job), [self.block(node) for node in nodes]
         if not nodes >= set(request.required):
             return set()
-        return {n for n in nodes if blocks.count(self.block(n)) >= request.nodes}
+        needed = self.block_size if request.exclusive == "topo" else request.nodes
+        return {n for n in nodes if blocks.count(self.block(n)) >= needed}
 
     def usable_nodes(
         self, job: Job, queue: str, since: float, magnetic: bool = False
