@@ -161,7 +161,7 @@ class Claims:
             if any(job.key == now.key for job in line.starts):
                 self._verdict.cases["P2"] += bool(claim.victims)
                 self.open.remove(claim)
-            elif now.restarts != claim.job.restarts:
+            elif now.restarts != claim.job.restarts or now.state == "PREEMPTED":
                 self._verdict.seen["claims whose job ran between two looks"] += 1
                 self.open.remove(claim)
             elif now.state != "PENDING" or now.key not in line.jobs:

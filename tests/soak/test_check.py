@@ -362,6 +362,13 @@ class ClaimsTest(StoryTest):
             self.story.wait()
             self.expect_p2(not completing)
 
+    def test_it_may_have_started_and_been_stopped_between_two_looks(self) -> None:
+        for state in "PREEMPTED", "CANCELLED":
+            self.setUp()
+            self.story.change(2, state=state)
+            self.story.look()
+            self.expect_p2(state == "CANCELLED")
+
     def test_a_claim_that_ends_was_in_vain_though_the_job_starts(self) -> None:
         self.story.end_claim(2)
         self.story.start(2)
