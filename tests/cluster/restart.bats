@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Order, claims, graces and quotas outlive a reconfigure and a restart of slurmctld.
+# shellcheck disable=SC2034  # own_queues.bash reads $BASE
 
 load restarts
 

@@ -1,7 +1,5 @@
 /* Whether limits and licenses suffice for several jobs that have not started.
  */
-#include <string.h>
-
 #include "plugin/controller/answers/limits.h"
 #include "plugin/controller/answers/charge.h"
 #include "plugin/controller/answers/eligibility.h"
@@ -99,11 +97,11 @@ static void book(const party_t *party, int sign)
 static bool is_runnable(const party_t *party)
 {
 	job_record_t *job = party->job;
-	uint64_t tres[slurmctld_tres_cnt];
+	uint64_t *tres =
+		sclass_copy(party->tres, slurmctld_tres_cnt, sizeof(*tres));
 	bool runnable;
 	visit_t visit;
 
-	memcpy(tres, party->tres, sizeof(tres));
 	book(party, -1);
 	visit_begin(&visit, job);
 	job->part_ptr = party->part;
@@ -113,6 +111,7 @@ static bool is_runnable(const party_t *party)
 		   acct_policy_job_runnable_post_select(job, tres, true);
 	visit_end(&visit);
 	book(party, 1);
+	free(tres);
 	return runnable;
 }
 

@@ -95,7 +95,7 @@ time_t compat_requeue_delay(void)
 	static const char own_key[] = "requeue_delay=", key[] = "cred_expire=";
 	const char *setting = xstrcasestr(slurm_conf.sched_params, own_key);
 
-	if (SLURM_SINCE(25, 11) && setting)
+	if (setting && SLURM_SINCE(25, 11))
 		return strtol(setting + strlen(own_key), NULL, 10);
 	setting = xstrstr(slurm_conf.authinfo, key);
 	return setting ? strtol(setting + strlen(key), NULL, 10) : 120;
