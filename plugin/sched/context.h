@@ -107,6 +107,7 @@ typedef struct {
 	allowance_t allowances[TASK_COUNT][FRESH];
 	uint64_t rounds;
 	int dry_runs; /* in this cycle */
+	bool is_explaining; /* the decisions of this cycle have been made */
 	sclass_backlog_t backlog;
 } budget_t;
 
@@ -223,8 +224,7 @@ struct line {
 
 	int cursor; /* no record before it is waiting */
 	uint64_t cursor_for; /* a rewind */
-	int next_to_explain, unexplained;
-	uint64_t explained_in; /* the revision since which that is counted */
+	int next_to_explain;
 	const record_t *head; /* only to be compared, and only in that sort: */
 	uint64_t ranked_in;
 
@@ -386,6 +386,7 @@ struct sclass_sched {
 	bool has_guessed; /* the gate lacked an answer */
 	bool owes_retry; /* and so may have refused a job that could start */
 	bool owes_wake;
+	bool has_new_waiter; /* an answer has just made a job waiting */
 
 	sclass_cycle_t cycle;
 	budget_t budget;

@@ -85,7 +85,7 @@ static void set_reason(sched_t *sched, eq_class_t *class, sclass_why_t reason)
 	if (reason != class->reason) {
 		note_change(sched, CHANGE_REVISION);
 		if (!reason)
-			class->line->cursor = 0;
+			line_note_waiter(sched, class->line);
 	}
 	class->reason = reason;
 	stamp_renew(sched, &class->examined, generation_for(sched, class));

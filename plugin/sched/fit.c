@@ -3,6 +3,7 @@
 #include "plugin/sched/budget.h"
 #include "plugin/sched/confirm.h"
 #include "plugin/sched/job.h"
+#include "plugin/sched/line.h"
 #include "plugin/sched/nodes.h"
 #include "plugin/sched/quota.h"
 
@@ -185,6 +186,8 @@ static void find(sched_t *sched, fit_t *fit, const job_t *job, bool is_routine)
 	has_changed = !fit->found.generation || fit_is_outdated(sched, fit) ||
 		      reason != fit->reason ||
 		      !nodeset_equals(usable, fit->usable);
+	if (fit->reason && !reason)
+		line_note_waiter(sched, fit->line);
 	free(fit->usable);
 	fit->usable = usable;
 	fit->reason = reason;
@@ -209,12 +212,19 @@ void fit_refresh(sched_t *sched, fit_t *fit, job_t *job)
 	staleness_t staleness =
 		staleness_of(sched, &fit->found, generation_for(sched, fit),
 			     is_unsettled ? VOLATILE_LIFE : FIT_LIFE);
+	sclass_backlog_t backlog = sched->budget.backlog;
 	stint_t stint;
 
-	if (sched->budget.effort == EFFORT_GATE ||
-	    !stint_begin(sched, &stint, TASK_ELIGIBILITY, staleness,
-			 &fit->found))
+	if (sched->budget.effort == EFFORT_GATE)
 		return;
+	if (!stint_begin(sched, &stint, TASK_ELIGIBILITY, staleness,
+			 &fit->found)) {
+		/* Fits are dear, and one that only gives a reason can wait. */
+		if (sched->budget.is_explaining && staleness != STALE_NEW &&
+		    !fit->reason)
+			sched->budget.backlog = backlog;
+		return;
+	}
 	if (job_verify(sched, job))
 		find(sched, fit, job, staleness == STALE_OLD && !is_unsettled);
 	stint_end(sched, &stint);

@@ -60,7 +60,9 @@ static bool awaits_delayed(sched_t *sched, const record_t *record,
 			if (other->job->claim || (fit && fit->walk == walk) ||
 			    line_compare(other->job, record->job) > 0)
 				continue;
-			if (fit ? fit_has_idle_gpus(sched, fit, nodes) :
+			if (fit ? fit_is_outdated(sched, fit) ||
+					    fit_has_idle_gpus(sched, fit,
+							      nodes) :
 				  !other->job->is_considered)
 				return sched->has_guessed = true;
 			if (fit)

@@ -23,6 +23,13 @@ static inline record_t *line_last(const line_t *line)
 	return line->records.items[line->records.count - 1];
 }
 
+/* One of its jobs has turned out to be waiting after all. */
+static inline void line_note_waiter(sched_t *sched, line_t *line)
+{
+	line->cursor = 0;
+	sched->has_new_waiter = true;
+}
+
 /* Negative if `a` goes before `b` in a queue. Total. */
 int line_compare(const job_t *a, const job_t *b);
 

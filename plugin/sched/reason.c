@@ -99,19 +99,15 @@ static void publish_line(sched_t *sched, line_t *line)
 
 	if (head)
 		publish_unless_held(sched, head->job);
-	if (line->explained_in != sched->generation.revision)
-		line->unexplained = line->records.count;
-	line->explained_in = sched->generation.revision;
 	for (int done = 0; done < line->records.count; done++) {
 		if (done && done % BATCH == 0 &&
 		    (sched->actions.count > MAX_ACTIONS ||
 		     budget_is_spent(sched))) {
-			if (line->unexplained)
+			if (sched->actions.count > MAX_ACTIONS)
 				budget_note_backlog(sched,
 						    SCLASS_BACKLOG_CHANGES);
 			return;
 		}
-		line->unexplained -= line->unexplained > 0;
 		line->next_to_explain =
 			(line->next_to_explain + 1) % line->records.count;
 		publish_unless_held(
@@ -121,12 +117,12 @@ static void publish_line(sched_t *sched, line_t *line)
 
 void reasons_publish(sched_t *sched)
 {
-	uint64_t revision = sched->generation.revision;
-
+	sched->has_new_waiter = false;
+	sched->budget.is_explaining = true;
 	for (sclass_class_t class = SCLASS_HIGH; class; class --)
 		FOR_EACH (line_t, lines, sched->lines)
 			publish_line(sched, &lines[class]);
-	/* An answer on the way has changed who is waiting. */
-	if (sched->generation.revision != revision)
+	sched->budget.is_explaining = false;
+	if (sched->has_new_waiter)
 		budget_note_backlog(sched, SCLASS_BACKLOG_CHANGES);
 }

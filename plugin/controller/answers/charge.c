@@ -12,7 +12,7 @@ static uint64_t estimate_cpus(const job_record_t *job, bitstr_t *nodes)
 	sclass_kinds_t kinds = sclass_kinds_basic();
 	sclass_demand_t demand = demand_of(job, &kinds);
 	const node_record_t *first = node_record_table_ptr[bit_ffs(nodes)];
-	int64_t threads = compat_cores_are_consumed() ? MAX(first->tpc, 1) : 1;
+	int64_t unit = compat_cpu_unit(job, first);
 	int64_t each = MAX(sclass_demand_least(&demand).of[SCLASS_CPUS], 1);
 	int64_t count = bit_set_count(nodes), cpus = 0;
 
@@ -24,7 +24,7 @@ static uint64_t estimate_cpus(const job_record_t *job, bitstr_t *nodes)
 	cpus = count * demand.base.of[SCLASS_CPUS] +
 	       demand.units * demand.unit.of[SCLASS_CPUS];
 	cpus = MAX(cpus, job->details->min_cpus);
-	return MAX(roundup(cpus, threads), count * roundup(each, threads));
+	return MAX(roundup(cpus, unit), count * roundup(each, unit));
 }
 
 static uint64_t count_memory(job_record_t *job, bitstr_t *nodes, uint64_t cpus)

@@ -81,13 +81,21 @@ bool compat_gres_is_explicit(const gres_state_t *gres)
 #endif
 }
 
-bool compat_cores_are_consumed(void)
+int64_t compat_cpu_unit(const job_record_t *job, const node_record_t *node)
 {
 #if SLURM_SINCE(25, 11)
-	return slurm_conf.select_type_param & (SELECT_CORE | SELECT_SOCKET);
+	const uint16_t core = SELECT_CORE, socket = SELECT_SOCKET;
 #else
-	return slurm_conf.select_type_param & (CR_CORE | CR_SOCKET);
+	const uint16_t core = CR_CORE, socket = CR_SOCKET;
 #endif
+	uint16_t type = slurm_conf.select_type_param;
+
+	if (!(type & (core | socket)))
+		return 1;
+	if (job->part_ptr->cr_type)
+		type = job->part_ptr->cr_type;
+	return (int64_t) MAX(node->tpc, 1) *
+	       (type & socket ? MAX(node->cores, 1) : 1);
 }
 
 time_t compat_requeue_delay(void)

@@ -90,8 +90,8 @@ bool compat_scheduler_skips_sort(void);
 /* Whether a job that asks for whole nodes does not get this GRES by that. */
 bool compat_gres_is_explicit(const gres_state_t *gres);
 
-/* Whether a job gets whole cores, however few threads it asks for. */
-bool compat_cores_are_consumed(void);
+/* The CPUs that a job gets at a time on that node: a thread, core or socket. */
+int64_t compat_cpu_unit(const job_record_t *job, const node_record_t *node);
 
 /* The seconds for which Slurm delays a job that it requeues. */
 time_t compat_requeue_delay(void);

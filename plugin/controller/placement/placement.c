@@ -62,6 +62,9 @@ int placement_try(placement_t *placement, bitstr_t *nodes, uint32_t count)
 
 static int allocate_anywhere(job_test_t *test, bitstr_t *offered)
 {
+	/* cons_tres has noted its liking for the nodes that it has tested. */
+	FOR_EACH_NODE (index, offered)
+		node_record_table_ptr[index]->sched_weight |= 0xff;
 	bit_copybits(test->nodes, offered);
 	return allocator_test(test);
 }
