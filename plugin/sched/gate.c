@@ -2,6 +2,7 @@
 #include "plugin/sched/budget.h"
 #include "plugin/sched/claim.h"
 #include "plugin/sched/eligibility.h"
+#include "plugin/sched/fit.h"
 #include "plugin/sched/job.h"
 #include "plugin/sched/line.h"
 #include "plugin/sched/quota.h"
