@@ -208,7 +208,7 @@ static bool is_in_same_lines(const claim_t *claim, const record_t *record)
 
 bool claim_binds(const claim_t *claim, const record_t *record)
 {
-	return claim_is_firm(claim) ||
+	return claim_is_firm(claim) || (record && is_ahead(claim, record)) ||
 	       (record && is_in_same_lines(claim, record) &&
 		line_compare(claim->job, record->job) < 0);
 }

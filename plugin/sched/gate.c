@@ -44,6 +44,17 @@ static bool is_contested(sched_t *sched, const record_t *record)
 	return false;
 }
 
+static bool may_have_room(const sched_t *sched, const record_t *record,
+			  const nodeset_t *nodes)
+{
+	const fit_t *fit = record->eq_class->fit;
+
+	if (!fit)
+		return !record->job->is_considered;
+	return fit_is_outdated(sched, fit) ||
+	       fit_has_idle_gpus(sched, fit, nodes);
+}
+
 /* O4: a cycle must say first if a preempted job claims what has come free. */
 static bool awaits_delayed(sched_t *sched, const record_t *record,
 			   const nodeset_t *nodes)
@@ -56,15 +67,12 @@ static bool awaits_delayed(sched_t *sched, const record_t *record,
 			continue;
 		FOR_EACH (record_t, other,
 			  line_sibling(record->line, class)->delayed) {
-			fit_t *fit = record_fit(other);
+			fit_t *fit = other->eq_class->fit;
 
 			if (other->job->claim || (fit && fit->walk == walk) ||
 			    line_compare(other->job, record->job) > 0)
 				continue;
-			if (fit ? fit_is_outdated(sched, fit) ||
-					    fit_has_idle_gpus(sched, fit,
-							      nodes) :
-				  !other->job->is_considered)
+			if (may_have_room(sched, other, nodes))
 				return sched->has_guessed = true;
 			if (fit)
 				fit->walk = walk;

@@ -63,6 +63,7 @@ typedef struct {
 
 	/* For the rules: */
 	int64_t arrival; /* O2, as the rules count it */
+	int64_t stalled_at;
 	bool may_have_claim, has_stopped_victims;
 } job_t;
 

@@ -281,24 +281,39 @@ void check_action(cluster_t *cluster, const sclass_action_t *action)
 }
 
 /* O6, P2: with nothing under way, no job that has its turn can be helped. */
-static void check_no_stall(cluster_t *cluster, const job_t *job, int queue)
+static const char *find_stall(const cluster_t *cluster, const job_t *job,
+			      int queue)
 {
 	stops_t all = { .job = job, .queue = queue, .class = SCLASS_HIGH };
 	mask_t open;
 
 	if (job->is_jinxed || !is_waiting(cluster, job, queue) ||
 	    !(open = open_nodes(cluster, job, queue)))
-		return;
+		return NULL;
 	if (fits(cluster, job, queue, open, always_stays, NULL))
-		fault(cluster, "O6: %s could start", job->name);
+		return "O6: a job could start";
 	if (job->latest_start == NEVER &&
 	    fits(cluster, job, queue, open, is_not_stopped, &all))
-		fault(cluster, "P2: %s could preempt", job->name);
+		return "P2: a job could preempt";
+	return NULL;
+}
+
+/* Where a budget lets answers be late, it has one second. */
+static void check_no_stall(cluster_t *cluster, job_t *job, bool calm)
+{
+	const char *stall = NULL;
+
+	FOR_EACH_BIT (queue, calm ? job->queues : 0)
+		stall = stall ? stall : find_stall(cluster, job, queue);
+	if (!stall || !job->stalled_at)
+		job->stalled_at = stall ? cluster->now : 0;
+	if (stall && (!cluster->budget || cluster->now > job->stalled_at + 1))
+		fault(cluster, "%s: %s", stall, job->name);
 }
 
 void check_at_rest(cluster_t *cluster)
 {
-	bool is_anyone_leaving = completing_nodes(cluster);
+	bool is_anyone_leaving = completing_nodes(cluster), calm;
 
 	FOR_EACH_JOB (job, cluster) {
 		if (job->grace_ends_at && cluster->now > job->grace_ends_at)
@@ -315,8 +330,7 @@ void check_at_rest(cluster_t *cluster)
 		job->may_have_claim &=
 			job->begins_at > cluster->now || job->is_jinxed;
 	}
-	if (is_calm(cluster, NULL))
-		FOR_EACH_JOB (job, cluster)
-			FOR_EACH_BIT (queue, job->queues)
-				check_no_stall(cluster, job, queue);
+	calm = is_calm(cluster, NULL);
+	FOR_EACH_JOB (job, cluster)
+		check_no_stall(cluster, job, calm);
 }
