@@ -215,6 +215,14 @@ class CheckerTest(StoryTest):
         story.start(preemptor)
         self.expect("O3")
 
+    def test_a_requeue_that_a_crash_undoes_is_no_start(self) -> None:
+        story = self.story
+        victim = story.start(story.submit("low"))
+        story.preempt(victim, story.submit("high"))
+        story.act("crash")
+        story.change(victim, state="RUNNING", restarts=0)
+        self.expect()
+
     def test_a1_the_quota_may_be_filled_and_not_exceeded(self) -> None:
         self.story.events.append(Quota(0, 0, "main", 4))
         self.story.start(self.story.submit("low"))

@@ -122,9 +122,10 @@ class Timeline:
                 wait.latest = wait.since = submission.end
         run = self.runs.get(job.key)
         has_run = job.state in ("RUNNING", "COMPLETED", "FAILED") and job.nodes
-        # A crash may have undone its last start.
-        was_pending = self.before.get(job.key, job).state == "PENDING"
-        if has_run and (was_pending or not run or run.restarts != job.restarts):
+        # A crash may have undone its last start, or its last requeue.
+        before = self.before.get(job.key, job)
+        is_again = before.state == "PENDING" and before.restarts == job.restarts
+        if has_run and (is_again or not run or run.restarts < job.restarts):
             self.starts.append(job)
             self.started[job.key] = self.look.end
         if has_run:
