@@ -178,6 +178,15 @@ def _draw_job(rng: Random, case: Case, name: str, queue: Queue, best: int) -> Jo
     )
 
 
+def _owns_its_nodes(case: Case, job: Job) -> bool:
+    """If it were suspended, it would lose them to the end of any other job there."""
+    return (
+        "exclusive" in job.components[0]
+        or any(key.startswith("Exclusive") for key in job.queues[0].settings)
+        or case.site.settings.get("MCSParameters") == "enforced,select"
+    )
+
+
 def _draw_residents(rng: Random, case: Case) -> None:
     for wave, chance in enumerate(WAVES):
         free = [node for node in case.node_names if rng.random() < chance]
@@ -194,6 +203,7 @@ def _draw_residents(rng: Random, case: Case) -> None:
             job.wave = wave
             job.components = options.for_resident(rng, case, nodes)
             job.suspended = len(job.components) == 1 and rng.random() < 0.03
+            job.suspended &= not _owns_its_nodes(case, job)
             if job.option("reservation"):
                 job.account = case.accounts[0]
             case.residents.append(job)
@@ -236,6 +246,9 @@ def _draw_requests(rng: Random, case: Case) -> None:
         if case.requests and rng.random() < 0.4:
             job.components = [{"gres": "gpu:1", "time": "10"}]  # it may well overtake
         case.requests.append(job)
+    # Stock cannot try another request on nodes that it has begun to reboot.
+    if any("reboot" in job.components[0] for job in case.requests):
+        del case.requests[1]
 
 
 def _draw_quota(rng: Random, case: Case) -> None:
