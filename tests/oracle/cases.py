@@ -49,7 +49,7 @@ def draw_site(seed: int, number: int, release: int) -> Site:
         "AccountingStorageEnforce": "qos,limits,nojobs" + rng.choice(("", ",safe")),
     }
     if rng.random() < 0.5:
-        settings["SchedulerParameters"] = "ignore_prefer_validation"
+        settings["SchedulerParameters"] = "bf_busy_nodes"
     if number % 4 == 1 and release >= 2405:
         settings |= {"SlurmctldParameters": "enable_stepmgr", "PrologFlags": "Contain"}
     if number % 2 == 0:

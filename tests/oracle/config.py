@@ -27,6 +27,8 @@ SCHEDULER = """
     default_queue_depth=10000 bf_interval=1 bf_continue bf_max_time=600
     bf_max_job_test=10000 bf_yield_interval=10000000 max_switch_wait=3600
 """.split()
+# Or a job whose --prefer cannot be met is held, unless backfill sees it first.
+SCHEDULER.append("ignore_prefer_validation")
 
 
 def site_settings(site: Site, stock: bool) -> dict[str, str]:

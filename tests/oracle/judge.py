@@ -39,7 +39,8 @@ def _by_itself(trial: Trial, job: Job) -> Expectation:
     if alone.refusal:
         return Expectation(REFUSED)
     if cleared and cleared.started and rules.within_quota(trial, job, cleared, victims):
-        if rules.exceeds_a_limit(trial, job, cleared):
+        limits = rules.exceeds_a_limit, rules.is_at_a_node_limit
+        if any(applies(trial, job, cleared) for applies in limits):
             return Expectation(PREEMPTS, VICTIMS_KEEP_LIMITS)
         return Expectation(PREEMPTS)
     if alone.started or (cleared and cleared.started):

@@ -68,17 +68,31 @@ def _usage(limit: Limit, jobs: dict[Job, Sight]) -> int:
     return sum(sight.amount(limit.resource) for sight in jobs.values())
 
 
+def _sharers(trial: Trial, limit: Limit, job: Job, start: Sight) -> dict[Job, Sight]:
+    return {
+        other: sight
+        for other, sight in {**trial.residents, job: start}.items()
+        if _counts(limit, other, sight)
+        and (not limit.per or getattr(other, limit.per) == getattr(job, limit.per))
+    }
+
+
 def exceeds_a_limit(trial: Trial, job: Job, start: Sight) -> bool:
-    """Would what stock gave the job be too much if all residents still counted?"""
+    """Would what the job got be too much if all residents still counted?"""
     for limit in trial.case.limits:
-        sharers = {
-            other: sight
-            for other, sight in {**trial.residents, job: start}.items()
-            if _counts(limit, other, sight)
-            and (not limit.per or getattr(other, limit.per) == getattr(job, limit.per))
-        }
+        sharers = _sharers(trial, limit, job, start)
         if job in sharers and _usage(limit, sharers) > limit.value:
             return True
+    return False
+
+
+def is_at_a_node_limit(trial: Trial, job: Job, start: Sight) -> bool:
+    """P2: for a preemptor each node counts, even one that is counted already."""
+    for limit in trial.case.limits:
+        others = _sharers(trial, limit, job, start)
+        if limit.resource == "node" and others.pop(job, None):
+            if _usage(limit, others) + len(start.nodes) > limit.value:
+                return True
     return False
 
 
