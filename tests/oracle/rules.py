@@ -33,17 +33,25 @@ def permitted_victims(trial: Trial, job: Job) -> list[Job]:
     ]
 
 
+def _gpus(job: Job, sight: Sight) -> int:
+    """Slurm's TRES fall short if only some of the job's nodes have typed GPUs."""
+    gres = job.option("gres") or ""
+    each = gres if gres.startswith("gpu") else job.option("gpus-per-node") or "0"
+    asked = int(each.split(":")[-1]) * len(sight.nodes) * (len(job.components) == 1)
+    return max(asked, sight.amount("gres/gpu"))
+
+
 def within_quota(
     trial: Trial, job: Job, start: Sight, gone: Iterable[Job] = ()
 ) -> bool:
     """A1, for the GPUs that stock gave the job."""
     queue = job.queues[0]
     held = sum(
-        sight.amount("gres/gpu")
+        _gpus(resident, sight)
         for resident, sight in trial.residents.items()
         if resident.queues[0] is queue and resident not in gone
     )
-    wanted = start.amount("gres/gpu")
+    wanted = _gpus(job, start)
     return queue.quota is None or not wanted or held + wanted <= queue.quota
 
 
