@@ -203,7 +203,9 @@ def _draw_residents(rng: Random, case: Case) -> None:
             job.wave = wave
             job.components = options.for_resident(rng, case, nodes)
             job.suspended = len(job.components) == 1 and rng.random() < 0.03
-            job.suspended &= not _owns_its_nodes(case, job)
+            # A job on whole nodes needs all ports, and a suspended one keeps its own.
+            if _owns_its_nodes(case, job) or case.site.reserves_ports:
+                job.suspended = False
             if job.option("reservation"):
                 job.account = case.accounts[0]
             case.residents.append(job)

@@ -36,8 +36,9 @@ def site_settings(site: Site, stock: bool) -> dict[str, str]:
         "MessageTimeout": "60",
         "GresTypes": "gpu,shard",
         "AllowSpecResourcesUsage": "YES",
-        "MpiParams": "ports=60000-60099",
+        "MpiParams": "ports=60000-60999",  # sclass leaves a lack of them to O7
         "SlurmdTimeout": "0",
+        "ReturnToService": "0",
         "TreeWidth": "65533",
         # A node that powers down or reboots stays so.
         "SuspendProgram": "/bin/true",

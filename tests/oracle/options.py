@@ -208,7 +208,7 @@ def for_resident(rng: Random, case: Case, nodes: list[str]) -> list[Options]:
     if rng.random() < 0.2:
         options |= _sharing(rng, case)
     if case.site.reserves_ports and rng.random() < 0.2:
-        options["resv-ports"] = "60"  # of 100
+        options["resv-ports"] = "60"
     if rng.random() < 0.1:
         options["no-requeue"] = None
     for reservation in case.reservations:
