@@ -277,4 +277,10 @@ def draw_case(site: Site, number: int) -> Case:
     if rng.random() < 0.15:
         _draw_trouble(rng, case)
     _draw_requests(rng, case)
+    # With weights, Slurm can miss on an empty cluster a switch that would suit the job.
+    if any(job.option("switches") for job in case.requests):
+        case.nodes = [
+            node._replace(settings=node.settings.replace(" Weight=5", ""))
+            for node in case.nodes
+        ]
     return case
