@@ -91,7 +91,11 @@ def judge(trial: Trial, job: Job) -> tuple[str, str | None]:
     outcome, sight = expected.outcome, evidence.sclass
     if set(evidence.stopped) - set(rules.permitted_victims(trial, job)):
         return outcome, "a job was stopped that P1 protects"
-    if evidence.stopped and outcome == AT_ONCE:
+    # A job that must keep off the nodes that stock gave it may preempt on others.
+    elsewhere = expected.excuse[-2:] in ("O3", "O5", "O6") and not (
+        sight.nodes & evidence.alone.nodes
+    )
+    if evidence.stopped and outcome == AT_ONCE and not elsewhere:
         return outcome, NEEDLESS_VICTIM
     if evidence.stopped and not sight.started:
         return outcome, "a victim in vain"
