@@ -98,7 +98,8 @@ def is_at_a_node_limit(trial: Trial, job: Job, start: Sight) -> bool:
     """P2: for a preemptor each node counts, even one that is counted already."""
     for limit in trial.case.limits:
         others = _sharers(trial, limit, job, start)
-        if limit.resource == "node" and others.pop(job, None):
+        if limit.resource == "node" and job in others:
+            del others[job]
             if _usage(limit, others) + len(start.nodes) > limit.value:
                 return True
     return False
