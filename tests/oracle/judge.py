@@ -58,16 +58,12 @@ def expect(trial: Trial, job: Job) -> Expectation:
         return Expectation(own.outcome, f"is held back by {rule}")
     # Otherwise Slurm orders the two, and backfill may keep nodes for the first.
     behind = not job.outranks(first) or first.class_ == "normal"
-    if own.outcome != AT_ONCE:
-        return own
-    assert evidence.beside is not None
-    if evidence.beside.pending:
-        # At a limit on nodes a job is not waiting, so its class does not put it ahead.
-        is_held = behind or rules.is_at_a_node_limit(trial, job, evidence.alone)
-    else:
+    if behind and own.outcome == AT_ONCE:
         # Stock's plan for the first is a rough one, and varies with other cases' jobs.
-        is_held = behind and bool(evidence.kept & evidence.alone.nodes)
-    return Expectation(AT_ONCE, "is held back by O4") if is_held else own
+        assert evidence.beside is not None
+        if evidence.beside.pending or evidence.kept & evidence.alone.nodes:
+            return Expectation(AT_ONCE, "is held back by O4")
+    return own
 
 
 def must_start(trial: Trial, job: Job) -> bool:
