@@ -42,6 +42,18 @@ static void consider_head(sched_t *sched, round_t *round, line_t *line)
 	}
 }
 
+/* O3, O5: then so does its whole line, whose fits need not be known. */
+static bool yields_everywhere(sched_t *sched, const record_t *head)
+{
+	nodeset_t *nodes = nodeset_copy(head->line->queue->nodes);
+	bool yields;
+
+	nodeset_keep(nodes, sched->available);
+	yields = turn_narrow(sched, head, nodes).why;
+	free(nodes);
+	return yields;
+}
+
 /* Below high it is every job's turn, as far as its own class goes. */
 static void consider_rest(sched_t *sched, round_t *round, line_t *line)
 {
@@ -49,6 +61,8 @@ static void consider_rest(sched_t *sched, round_t *round, line_t *line)
 
 	if (!head || (!firm_claims_are_behind(sched, head) &&
 		      !preemption_has_victims(sched, line)))
+		return;
+	if (yields_everywhere(sched, head))
 		return;
 	FOR_EACH (record_t, record, line->records) {
 		const fit_t *fit = record_fit(record);
