@@ -176,7 +176,8 @@ class Checker:
             return
         since = max(line.previous.begin, line.submissions[job.name].begin)
         claimed = [c.begin for c in self._claims.open if c.job.key == job.key]
-        claimed += [t for t in line.claimed[job.id] if t > since - HANDOVER]
+        leader = job.id - job.offset  # the log names the first component
+        claimed += [t for t in line.claimed[leader] if t > since - HANDOVER]
         since = min([since, *claimed])
         rivals = [
             (other, nodes)

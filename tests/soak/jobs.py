@@ -20,10 +20,11 @@ QUEUE_SHARES = {
 
 class Requests:
     def __init__(
-        self, random: Random, layout: Layout, stock: bool, plain: bool
+        self, random: Random, layout: Layout, stock: bool, plain: bool, omit: list[str]
     ) -> None:
         self._random = random
         self._only_plain = plain
+        self._omitted = omit
         self._layout = layout
         self._features = [f for f in FEATURES if f.release <= layout.release]
         self._ways = ["--qos="]
@@ -142,6 +143,9 @@ class Requests:
                 (f"--gpus={whole + few}{spread}", 2, whole + few, whole, 1, 0),
             ]
         )
+        if any(f"--{word}=" in options for word in self._omitted):
+            self._per_node(request)
+            return
         request.nodes, request.gpus_each = nodes, each
         request.cores, request.memory = cores, memory
         request.exact = "--gres" in options or "--gpus-per-node" in options

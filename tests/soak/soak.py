@@ -41,6 +41,8 @@ def parse_arguments() -> argparse.Namespace:
         help="of a job, up to 50; default: %(default)s")  # fmt: skip
     add("--plain", action="store_true",
         help="only jobs of one node in one queue, with no other option")  # fmt: skip
+    add("--omit", nargs="+", default=[], metavar="OPTION",
+        help="draw no size with these options of sbatch, such as cpus-per-gpu")
     add("--faults", nargs="*", choices=FAULTS, default=list(FAULTS), metavar="FAULT",
         help="of %(choices)s; default: all")  # fmt: skip
     add("--fault-interval", type=float, default=15, metavar="SECONDS",
@@ -73,7 +75,7 @@ class Soak:
         self._random = Random(options.seed)
         stock = recorder.env["SANDBOX_MODE"] != "sclass"
         requests = Requests(
-            Random(f"jobs {options.seed}"), layout, stock, options.plain
+            Random(f"jobs {options.seed}"), layout, stock, options.plain, options.omit
         )
         self._users = Users(self._random, recorder, requests)
         self._faults = Faults(Random(f"faults {options.seed}"), recorder, layout)
