@@ -73,6 +73,9 @@ typedef struct {
 	sclass_attempt_t attempt;
 	int count;
 	const sclass_charge_t *charges; /* by component */
+	/* If not NULL: set when a limit fails that might pass on other nodes.
+	 */
+	bool *depends_on_nodes;
 } sclass_booking_t;
 
 typedef struct {

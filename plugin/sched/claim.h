@@ -28,6 +28,7 @@ static inline sclass_booking_t footprint_booking(const footprint_t *footprint,
 		{ job->id, footprint->queue->index, footprint->way.id },
 		footprint->count,
 		footprint->charges,
+		NULL,
 	};
 }
 

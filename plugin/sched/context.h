@@ -185,6 +185,7 @@ struct eq_class {
 	uint64_t layout; /* in which that was */
 	sclass_why_t reason; /* its queue's rules, a limit, licenses... */
 	fit_t *fit; /* or NULL */
+	bool limit_depends_on_nodes;
 	uint64_t limits_for; /* an edition of it */
 	stamp_t refused; /* a plan that has failed for these jobs alone */
 };

@@ -94,7 +94,8 @@ static void set_reason(sched_t *sched, eq_class_t *class, sclass_why_t reason)
 static void check_limits(sched_t *sched, eq_class_t *class, const job_t *job)
 {
 	set_reason(sched, class,
-		   fit_exceeds_limits(sched, class->fit, job) ?
+		   fit_exceeds_limits(sched, class->fit, job,
+				      &class->limit_depends_on_nodes) ?
 			   SCLASS_WHY_LIMIT :
 			   SCLASS_WHY_UNKNOWN);
 	class->limits_for = class->fit->edition;
@@ -107,6 +108,7 @@ static void examine(sched_t *sched, eq_class_t *class, const job_t *job)
 	sclass_why_t reason = ASK_HOST(sched, list_ways, job->id,
 				       class->line->queue->index, &ways);
 
+	class->limit_depends_on_nodes = false;
 	class->layout = sched->generation.layout;
 	set_fit(class, reason ? NULL : fit_obtain(sched, class, &ways));
 	if (class->fit != before) {

@@ -247,24 +247,22 @@ sclass_why_t fit_reason(sched_t *sched, fit_t *fit)
 		       fit->reason;
 }
 
-static bool option_is_within_limits(sched_t *sched, const option_t *option,
-				    const job_t *job, const queue_t *queue)
-{
-	sclass_booking_t booking = { option_attempt(option, job, queue),
-				     option->model.count, option->charges };
-
-	return ASK_HOST(sched, is_within_limits, &booking, NULL, 0);
-}
-
-bool fit_exceeds_limits(sched_t *sched, const fit_t *fit, const job_t *job)
+bool fit_exceeds_limits(sched_t *sched, const fit_t *fit, const job_t *job,
+			bool *depends_on_nodes)
 {
 	if (!fit->found.generation || fit->reason)
 		return false;
-	for (int i = 0; i < fit->count; i++)
-		if (fit->options[i].is_possible &&
-		    option_is_within_limits(sched, &fit->options[i], job,
-					    fit->line->queue))
+	for (const option_t *option = fit->options;
+	     option < fit->options + fit->count; option++) {
+		sclass_booking_t booking = {
+			option_attempt(option, job, fit->line->queue),
+			option->model.count, option->charges, depends_on_nodes
+		};
+
+		if (option->is_possible &&
+		    ASK_HOST(sched, is_within_limits, &booking, NULL, 0))
 			return false;
+	}
 	return true;
 }
 
@@ -281,7 +279,7 @@ void fit_revise(sched_t *sched, fit_t *fit, const job_t *job,
 		}
 	}
 	/* The host has a limit that goes by something else than the charge. */
-	if (!fit_exceeds_limits(sched, fit, job))
+	if (!fit_exceeds_limits(sched, fit, job, NULL))
 		fit->reason = SCLASS_WHY_LIMIT;
 	fit->is_revised = true;
 	fit->found.time = sched->now;

@@ -21,7 +21,8 @@ static inline bool fit_is_outdated(const sched_t *sched, const fit_t *fit)
 sclass_why_t fit_reason(sched_t *sched, fit_t *fit);
 
 /* Whether even the least that the job would get is beyond its limits. */
-bool fit_exceeds_limits(sched_t *sched, const fit_t *fit, const job_t *job);
+bool fit_exceeds_limits(sched_t *sched, const fit_t *fit, const job_t *job,
+			bool *depends_on_nodes);
 
 /* For a while: a plan has shown that its jobs are over a limit, at that charge.
  */

@@ -49,6 +49,7 @@ static bool is_stalled(sched_t *sched, const record_t *record)
 		/* An end may have freed its limit, and must not cost it its
 		 * rank. */
 		return !job->own_reason &&
+		       !record->eq_class->limit_depends_on_nodes &&
 		       record->eq_class->examined.generation ==
 			       sched->generation.release;
 	}

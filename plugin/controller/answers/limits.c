@@ -93,8 +93,16 @@ static void book(const party_t *party, int sign)
 	}
 }
 
+/* Those count a node once, however many of their jobs run there. */
+static bool is_limit_on_nodes(uint32_t reason)
+{
+	return reason == WAIT_ASSOC_GRP_NODE || reason == WAIT_QOS_GRP_NODE ||
+	       reason == WAIT_QOS_MAX_NODE_PER_USER ||
+	       reason == WAIT_QOS_MAX_NODE_PER_ACCT;
+}
+
 /* With all parties booked. */
-static bool is_runnable(const party_t *party)
+static bool is_runnable(const party_t *party, bool *depends_on_nodes)
 {
 	job_record_t *job = party->job;
 	uint64_t *tres =
@@ -109,6 +117,9 @@ static bool is_runnable(const party_t *party)
 		job->time_limit = job->time_min;
 	runnable = acct_policy_job_runnable_pre_select(job, true) &&
 		   acct_policy_job_runnable_post_select(job, tres, true);
+	if (!runnable && depends_on_nodes &&
+	    is_limit_on_nodes(job->state_reason))
+		*depends_on_nodes = true;
 	visit_end(&visit);
 	book(party, 1);
 	free(tres);
@@ -122,7 +133,8 @@ static bool have_same_limits(const party_t *a, const party_t *b)
 }
 
 /* A holder may be under a limit that the job adds to, and is exempt from. */
-static bool limits_suffice(const parties_t *parties, int own_count)
+static bool limits_suffice(const parties_t *parties, int own_count,
+			   bool *depends_on_nodes)
 {
 	assoc_mgr_lock_t locks = { .assoc = WRITE_LOCK,
 				   .qos = WRITE_LOCK,
@@ -138,7 +150,7 @@ static bool limits_suffice(const parties_t *parties, int own_count)
 	for (int i = 0; suffice && i < parties->count; i++)
 		if (i < own_count || (!have_same_limits(&all[i], &all[0]) &&
 				      !have_same_limits(&all[i], &all[i - 1])))
-			suffice = is_runnable(&all[i]);
+			suffice = is_runnable(&all[i], depends_on_nodes);
 	for (int i = 0; i < parties->count; i++)
 		book(&all[i], -1);
 	assoc_mgr_unlock(&locks);
@@ -223,7 +235,7 @@ static bool throttle_suffices(const parties_t *parties)
 
 /* `parties` has the job's own components, and is freed. */
 static bool all_suffice(parties_t *parties, const sclass_booking_t *claims,
-			int count)
+			int count, bool *depends_on_nodes)
 {
 	int own_count = parties->count;
 	bool suffice = own_count;
@@ -233,7 +245,7 @@ static bool all_suffice(parties_t *parties, const sclass_booking_t *claims,
 	for (int i = 0; suffice && i < own_count; i++)
 		suffice = licenses_suffice(parties, &parties->items[i]);
 	suffice = suffice && throttle_suffices(parties) &&
-		  limits_suffice(parties, own_count);
+		  limits_suffice(parties, own_count, depends_on_nodes);
 	free(parties->items);
 	return suffice;
 }
@@ -245,7 +257,7 @@ bool answer_limits(void *unused, const sclass_booking_t *job,
 
 	(void) unused;
 	add_parties(&parties, job);
-	return all_suffice(&parties, claims, count);
+	return all_suffice(&parties, claims, count, job->depends_on_nodes);
 }
 
 bool limits_leave_room(job_record_t *job, bitstr_t *nodes,
@@ -261,7 +273,7 @@ bool limits_leave_room(job_record_t *job, bitstr_t *nodes,
 	charge = charge_of(job, nodes);
 	SCLASS_APPEND(parties, (party_t){ job, job->part_ptr, 0, charge.amounts,
 					  nodes });
-	has_room = all_suffice(&parties, claims, count);
+	has_room = all_suffice(&parties, claims, count, NULL);
 	free(charge.amounts);
 	return has_room;
 }
