@@ -220,8 +220,7 @@ void fit_refresh(sched_t *sched, fit_t *fit, job_t *job)
 	if (!stint_begin(sched, &stint, TASK_ELIGIBILITY, staleness,
 			 &fit->found)) {
 		/* Fits are dear, and one that only gives a reason can wait. */
-		if (sched->budget.is_explaining && staleness != STALE_NEW &&
-		    !fit->reason)
+		if (sched->budget.is_explaining && !fit->reason)
 			sched->budget.backlog = backlog;
 		return;
 	}
