@@ -21,6 +21,9 @@ static const int pause_factors[] = {
 
 #define LONGEST_PAUSE (250 * MILLISECOND)
 
+/* So long after the last news, what is left gets one cycle a second. */
+#define HURRY_LIFE (3 * SECOND)
+
 static const slurmctld_lock_t locks = {
 	.conf = READ_LOCK,
 	.job = WRITE_LOCK,
@@ -30,7 +33,7 @@ static const slurmctld_lock_t locks = {
 };
 
 static pthread_t thread;
-static bool is_started;
+static bool is_started, must_go_on;
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t changed;
@@ -101,6 +104,7 @@ static void lock_with_settings(void)
 /* Returns for how long to pause. */
 static int64_t work(void)
 {
+	static int64_t news_at;
 	sclass_backlog_t backlog = SCLASS_BACKLOG_NONE;
 	int64_t start, held;
 
@@ -108,7 +112,8 @@ static int64_t work(void)
 		return 50 * MILLISECOND;
 	lock_with_settings();
 	start = clock_cpu();
-	lower_flag(&is_woken);
+	if (lower_flag(&is_woken))
+		news_at = clock_steady();
 	if (is_in_charge() && setup_is_complete() &&
 	    !slurmctld_config.scheduling_disabled)
 		backlog = scheduler_run_cycle();
@@ -117,8 +122,7 @@ static int64_t work(void)
 	held = clock_cpu() - start;
 	if (lower_flag(&must_schedule))
 		schedule(false);
-	if (backlog)
-		agent_wake();
+	must_go_on = backlog && clock_steady() - news_at < HURRY_LIFE;
 	return MIN(pause_factors[backlog] * held, LONGEST_PAUSE);
 }
 
@@ -134,7 +138,9 @@ static bool rest(int64_t at_least)
 	pthread_mutex_lock(&mutex);
 	while (!must_stop) {
 		int64_t until =
-			now + MAX(at_least, is_woken || must_reload ? 0 : tick);
+			now +
+			MAX(at_least,
+			    is_woken || must_reload || must_go_on ? 0 : tick);
 		struct timespec when = { until / SECOND,
 					 until % SECOND * 1000 };
 

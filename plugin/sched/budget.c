@@ -52,7 +52,7 @@ staleness_t staleness_of(const sched_t *sched, const stamp_t *stamp,
 			 uint64_t generation, int64_t life)
 {
 	if (!stamp->generation)
-		return stamp->is_inherited ? STALE_INHERITED : STALE_NEW;
+		return stamp->is_backlog ? STALE_BACKLOG : STALE_NEW;
 	if (stamp->generation != generation)
 		return STALE_CHANGED;
 	/* The clock may have been set back. */
@@ -74,7 +74,7 @@ static bool allow(sched_t *sched, task_t task, staleness_t staleness,
 		  stamp_t *stamp)
 {
 	allowance_t *allowance = &sched->budget.allowances[task][staleness];
-	bool has_had_its_turn = staleness > STALE_INHERITED &&
+	bool has_had_its_turn = staleness > STALE_BACKLOG &&
 				sched->budget.total &&
 				stamp->round == allowance->round;
 
@@ -88,7 +88,7 @@ static bool allow(sched_t *sched, task_t task, staleness_t staleness,
 	}
 	allowance->is_behind |= !has_had_its_turn;
 	if (staleness != STALE_OLD)
-		budget_note_backlog(sched, staleness <= STALE_INHERITED ?
+		budget_note_backlog(sched, staleness <= STALE_BACKLOG ?
 						   SCLASS_BACKLOG_NEW_JOBS :
 						   SCLASS_BACKLOG_CHANGES);
 	return false;

@@ -46,8 +46,9 @@ static staleness_t plan_staleness(const sched_t *sched, const record_t *record,
 	if (sched->now < fit->rests_until ||
 	    (is_refused(sched, record) && !(is_new && is_head)))
 		return FRESH;
-	if (is_new && record->job->is_inherited && !fit->planned.generation)
-		return STALE_INHERITED;
+	if (is_new && record->eq_class->examined.is_backlog &&
+	    !fit->planned.generation)
+		return STALE_BACKLOG;
 	if (fit->outcome == OUTCOME_PAUSED ||
 	    (is_new && is_head && fit->outcome != OUTCOME_NO_ROOM) ||
 	    (is_new && firm_claims_are_behind(sched, record)))

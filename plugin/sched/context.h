@@ -67,7 +67,7 @@ typedef struct {
 	uint64_t generation; /* 0 if it was never asked */
 	int64_t time;
 	uint64_t round;
-	bool is_inherited;
+	bool is_backlog;
 } stamp_t;
 
 typedef enum {
@@ -78,8 +78,7 @@ typedef enum {
 
 typedef enum {
 	STALE_NEW,
-	STALE_INHERITED, /* new, but its jobs were there before this scheduler
-			  */
+	STALE_BACKLOG, /* never asked, and its jobs did not arrive just now */
 	STALE_CHANGED,
 	STALE_OLD,
 	FRESH
@@ -181,6 +180,7 @@ struct eq_class {
 	uint64_t request; /* without the time limit */
 	record_t *members; /* those with no reason of their own */
 	int index; /* in its line's classes, while it has members */
+	int64_t joined_at; /* by its newest member; 0 before the first cycle */
 	stamp_t examined;
 	uint64_t layout; /* in which that was */
 	sclass_why_t reason; /* its queue's rules, a limit, licenses... */
@@ -336,7 +336,6 @@ struct job {
 	room_t *room; /* or NULL */
 	bool is_array, names_nodes;
 	bool is_noticed, is_considered;
-	bool is_inherited; /* it was there before the first cycle */
 	int record_count;
 	record_t *records;
 };

@@ -8,6 +8,9 @@
 /* No event tells of a changed limit, or of a reservation that draws near. */
 #define ANSWER_LIFE (SCLASS_SECOND * 9 / 10)
 
+/* For so long a job that has arrived is looked at before any backlog. */
+#define ARRIVAL_LIFE (5 * SCLASS_SECOND)
+
 void eq_class_join(sched_t *sched, record_t *record)
 {
 	line_t *line = record->line;
@@ -28,7 +31,7 @@ void eq_class_join(sched_t *sched, record_t *record)
 		line->users++;
 	}
 	INVARIANT(class->line == line);
-	class->examined.is_inherited = record->job->is_inherited;
+	class->joined_at = sched->cycles ? sched->now : 0;
 	if (class->members) {
 		class->members->previous = record;
 	} else {
@@ -128,6 +131,8 @@ static bool bring_up_to_date(sched_t *sched, const record_t *record)
 	job_t *job = record->job;
 	stint_t stint;
 
+	class->examined.is_backlog =
+		sched->now - class->joined_at > ARRIVAL_LIFE;
 	if (stint_begin(sched, &stint, TASK_ELIGIBILITY,
 			staleness_of(sched, &class->examined,
 				     generation_for(sched, class), ANSWER_LIFE),
@@ -137,14 +142,13 @@ static bool bring_up_to_date(sched_t *sched, const record_t *record)
 		stint_end(sched, &stint);
 	}
 	if (record->eq_class && class->fit) {
-		class->fit->found.is_inherited &= class->examined.is_inherited;
+		class->fit->found.is_backlog = class->examined.is_backlog;
 		fit_refresh(sched, class->fit, job);
 	}
 	if (record->eq_class && class->fit &&
 	    class->limits_for != class->fit->edition &&
 	    stint_begin(sched, &stint, TASK_ELIGIBILITY,
-			class->examined.is_inherited ? STALE_INHERITED :
-						       STALE_NEW,
+			class->examined.is_backlog ? STALE_BACKLOG : STALE_NEW,
 			&class->examined)) {
 		if (job_verify(sched, job))
 			check_limits(sched, class, job);

@@ -54,7 +54,6 @@ fit_t *fit_obtain(sched_t *sched, const eq_class_t *class,
 	fit->entry.key = key;
 	fit->line = class->line;
 	fit->line->users++;
-	fit->found.is_inherited = class->examined.is_inherited;
 	fit->edition = ++sched->editions;
 	fit->usable = nodeset_create(sched->node_count);
 	fit->count = ways->count;

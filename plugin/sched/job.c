@@ -29,7 +29,6 @@ job_t *job_obtain(sched_t *sched, uint32_t id)
 	if (!job) {
 		SCLASS_NEW(job, 1);
 		job->entry.key = job->id = id;
-		job->is_inherited = !sched->cycles;
 		table_add(&sched->jobs, &job->entry);
 	}
 	job->scanned_in = sched->scans;
