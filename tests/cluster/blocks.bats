@@ -5,7 +5,7 @@ load agreement
 
 setup_file() {
 	local etc=$BATS_FILE_TMPDIR/etc count=${#BATS_TEST_NAMES[@]} number
-	needs_slurm 24.05 '--exclusive=topo and --segment'
+	slurm_at_least 24.05 || return 0
 	mkdir "$etc"
 	for ((number = 1; number <= count; number++)); do
 		echo "BlockName=block$number Nodes=a$number,b$number"
@@ -23,6 +23,7 @@ setup_file() {
 }
 
 setup() {
+	needs_slurm 24.05 '--exclusive=topo and --segment'
 	own_queues_setup
 	use_nodes "$NODE1" "$NODE2"
 }

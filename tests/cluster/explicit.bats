@@ -5,9 +5,14 @@
 load agreement
 
 setup_file() {
-	needs_slurm 23.02 Flags=explicit
+	slurm_at_least 23.02 || return 0
 	BASE_QUOTA=4 own_queues_start --conf "$LONG_REQUEUE_DELAY" \
 		--gres 'Name=gpu File=@DIR@/dev/nvidia[0-7] Flags=explicit'
+}
+
+setup() {
+	needs_slurm 23.02 Flags=explicit
+	own_queues_setup
 }
 
 @test "A1: an exclusive job counts only the explicit GPUs that it names" {

@@ -18,7 +18,7 @@ build_version_1() {
 }
 
 setup_file() {
-	git -C "$SOURCE_DIR" cat-file -e "$VERSION_1" || skip "needs the project's git history"
+	git -C "$SOURCE_DIR" cat-file -e "$VERSION_1" || return 0
 	UPGRADED_TREE=$(mktemp -d /tmp/sclass-tree.XXXXXX)
 	export UPGRADED_TREE
 	chmod 755 "$UPGRADED_TREE"
@@ -43,5 +43,6 @@ upgrade() {
 }
 
 @test "O2, P3, P4, A1: a line, a claim, a grace and a quota survive an upgrade" {
+	[[ ${UPGRADED_TREE-} ]] || skip "needs the project's git history"
 	assert_all_survives upgrade
 }
