@@ -158,7 +158,9 @@ int gate_test(job_test_t *test)
 	if (has_turn(&entry, job_leader(test->job)) &&
 	    (!entry.queue ||
 	     quota_admits(entry.queue, test->job, &entry.start.quota_room))) {
-		if (entry.start.is_now && test->job->gres_list_req)
+		/* Backfill starts a heterogeneous job by its plan alone. */
+		if ((entry.start.is_now || test->job->het_job_id) &&
+		    test->job->gres_list_req)
 			keep_off_unregistered(test->nodes);
 		rc = allocate_around_claims(&entry);
 	}
