@@ -363,7 +363,6 @@ struct sclass_sched {
 	SCLASS_ARRAY(job_t *) with_room;
 	SCLASS_ARRAY(claim_t *) claims; /* in their holders' order */
 	uint64_t claims_advanced_for; /* a usage */
-	int exclusive_count; /* of the running jobs */
 	bool has_restored_claims;
 
 	/* Counters, each of which also moves those below it; see note_change().

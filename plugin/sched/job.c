@@ -46,7 +46,6 @@ static void count_run(sched_t *sched, const run_t *run, int sign)
 		if (portion->resource.name == SCLASS_GPUS)
 			node->idle_gpus -= sign * portion->count;
 	}
-	sched->exclusive_count += sign * run->facts.is_exclusive;
 	if (!run->queue)
 		return;
 	tally_add(&run->queue->used, &run->held, sign);
