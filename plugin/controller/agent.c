@@ -6,6 +6,7 @@
 #include "plugin/controller/agent.h"
 #include "plugin/controller/clock.h"
 #include "plugin/controller/gate/sort.h"
+#include "plugin/controller/health.h"
 #include "plugin/controller/scheduler.h"
 #include "plugin/controller/settings.h"
 #include "plugin/controller/setup.h"
@@ -24,7 +25,7 @@ static const int pause_factors[] = {
 /* So long after the last news, what is left gets one cycle a second. */
 #define HURRY_LIFE (3 * SECOND)
 
-static const slurmctld_lock_t locks = {
+const slurmctld_lock_t agent_locks = {
 	.conf = READ_LOCK,
 	.job = WRITE_LOCK,
 	.node = WRITE_LOCK,
@@ -38,6 +39,9 @@ static bool is_started, must_go_on;
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t changed;
 static bool is_woken, must_reload, must_stop, must_schedule;
+
+static pthread_cond_t reloaded = PTHREAD_COND_INITIALIZER;
+static bool is_awaited;
 
 static void raise_flag(bool *flag)
 {
@@ -71,11 +75,21 @@ void agent_request_pass(void)
 
 void agent_reload(void)
 {
+	raise_flag(&is_awaited);
 	raise_flag(&must_reload);
 }
 
-/* Not on a backup that stands by, nor before or after slurmctld's main loop. */
-static bool is_in_charge(void)
+void agent_await_reload(void)
+{
+	struct timespec soon = { time(NULL) + 2, 0 };
+
+	pthread_mutex_lock(&mutex);
+	while (is_awaited && !pthread_cond_timedwait(&reloaded, &mutex, &soon))
+		;
+	pthread_mutex_unlock(&mutex);
+}
+
+bool agent_is_in_charge(void)
 {
 	return slurmctld_config.thread_id_save &&
 	       !slurmctld_config.shutdown_time;
@@ -87,18 +101,20 @@ static void lock_with_settings(void)
 	sclass_config_t *config = NULL;
 	sclass_error_t err;
 
-	lock_slurmctld(locks);
+	lock_slurmctld(agent_locks);
 	while (lower_flag(&must_reload)) {
-		unlock_slurmctld(locks);
+		unlock_slurmctld(agent_locks);
 		sclass_config_destroy(config);
 		config = settings_load(&err);
-		lock_slurmctld(locks);
+		lock_slurmctld(agent_locks);
 	}
 	if (config) {
 		scheduler_forget();
 		queues_set_config(config);
 		queues_rebuild();
 	}
+	if (lower_flag(&is_awaited))
+		pthread_cond_broadcast(&reloaded);
 }
 
 /* Returns for how long to pause. */
@@ -106,19 +122,22 @@ static int64_t work(void)
 {
 	static int64_t news_at;
 	sclass_backlog_t backlog = SCLASS_BACKLOG_NONE;
-	int64_t start, held;
+	int64_t start, began_at, held;
 
-	if (!is_in_charge())
+	if (!agent_is_in_charge())
 		return 50 * MILLISECOND;
 	lock_with_settings();
 	start = clock_cpu();
+	began_at = clock_steady();
 	if (lower_flag(&is_woken))
 		news_at = clock_steady();
-	if (is_in_charge() && setup_is_complete() &&
-	    !slurmctld_config.scheduling_disabled)
+	if (agent_is_in_charge() && setup_is_complete() &&
+	    !slurmctld_config.scheduling_disabled) {
 		backlog = scheduler_run_cycle();
+		health_note_cycle(began_at);
+	}
 	sort_note_end();
-	unlock_slurmctld(locks);
+	unlock_slurmctld(agent_locks);
 	held = clock_cpu() - start;
 	if (lower_flag(&must_schedule))
 		schedule(false);

@@ -12,6 +12,7 @@
 #include "plugin/controller/gate/timetable.h"
 #include "plugin/controller/records/jobs.h"
 #include "plugin/controller/records/queues.h"
+#include "plugin/controller/rpc/rpc.h"
 #include "plugin/controller/scheduler.h"
 #include "plugin/controller/settings.h"
 #include "plugin/controller/setup.h"
@@ -37,6 +38,7 @@ static int attach(void)
 static int start(allocator_t cons_tres)
 {
 	allocator_set(cons_tres);
+	rpc_start();
 	return agent_start();
 }
 

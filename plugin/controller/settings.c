@@ -1,13 +1,13 @@
 /* sclass.conf in the controller, with its last good copy (Q4). */
 #include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "plugin/controller/compat/submit.h"
 #include "plugin/controller/settings.h"
+#include "plugin/controller/state_file.h"
 
 #define COPY_NAME "sclass_last_good.conf"
 #define COPY_HEADING                                                           \
@@ -15,29 +15,15 @@
 
 static bool has_loaded;
 
-/* Returns 0, or -1 with errno. A crash leaves the old file or the new one. */
-static int replace_file(const char *path, const char *text)
-{
-	char *draft = xstrdup_printf("%s.new", path);
-	int fd = open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
-	bool failed = fd < 0 || dprintf(fd, COPY_HEADING "%s", text) < 0 ||
-		      fsync(fd) || rename(draft, path);
-	int cause = errno;
-
-	if (fd >= 0)
-		close(fd);
-	if (failed)
-		unlink(draft);
-	xfree(draft);
-	errno = cause;
-	return failed ? -1 : 0;
-}
+/* Why the file was bad when it was last loaded; calls read it at any time. */
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+static sclass_error_t rejection;
 
 static void save_copy(const char *path, const sclass_config_t *config)
 {
 	char *text = sclass_config_format(config);
 
-	if (!text || replace_file(path, text))
+	if (!text || state_file_replace(path, COPY_HEADING, text))
 		error("sclass: cannot save the settings as %s: %s", path,
 		      strerror(errno));
 	free(text);
@@ -64,13 +50,24 @@ static sclass_config_t *load_copy(const char *path, sclass_error_t *err)
 	return has_loaded ? NULL : sclass_config_read(NULL, err);
 }
 
+static sclass_config_t *read_file(sclass_error_t *err)
+{
+	char *path = get_extra_conf_path("sclass.conf");
+	sclass_config_t *config = sclass_config_read(path, err);
+
+	xfree(path);
+	return config;
+}
+
 sclass_config_t *settings_load(sclass_error_t *err)
 {
 	bool is_start_up = !has_loaded && !compat_is_reconfigure();
-	char *path = get_extra_conf_path("sclass.conf");
 	char *copy = compat_state_path(COPY_NAME);
-	sclass_config_t *config = sclass_config_read(path, err);
+	sclass_config_t *config = read_file(err);
 
+	pthread_mutex_lock(&mutex);
+	rejection = config ? (sclass_error_t){ "" } : *err;
+	pthread_mutex_unlock(&mutex);
 	/* A backup that stands by must not write over the primary's copy. */
 	if (config && (slurmctld_primary || !is_start_up))
 		save_copy(copy, config);
@@ -78,6 +75,35 @@ sclass_config_t *settings_load(sclass_error_t *err)
 		config = load_copy(copy, err);
 	has_loaded |= config != NULL;
 	xfree(copy);
-	xfree(path);
 	return config;
+}
+
+static void compare_file(settings_file_t *file, const char *in_force)
+{
+	sclass_error_t err;
+	sclass_config_t *config = read_file(&err);
+	char *text = config ? sclass_config_format(config) : NULL;
+
+	if (!config)
+		file->error = err;
+	file->differs = !config || (text && strcmp(text, in_force) != 0);
+	sclass_config_destroy(config);
+	free(text);
+}
+
+settings_file_t settings_compare(const char *in_force)
+{
+	/* A file system that hangs may keep one of slurmctld's threads. */
+	static pthread_mutex_t reading = PTHREAD_MUTEX_INITIALIZER;
+	struct timespec soon = { time(NULL) + 2, 0 };
+	settings_file_t file = { 0 };
+
+	if (!pthread_mutex_timedlock(&reading, &soon)) {
+		compare_file(&file, in_force);
+		pthread_mutex_unlock(&reading);
+	}
+	pthread_mutex_lock(&mutex);
+	file.rejection = rejection;
+	pthread_mutex_unlock(&mutex);
+	return file;
 }

@@ -2,6 +2,8 @@
 #ifndef CONTROLLER_SETTINGS_H
 #define CONTROLLER_SETTINGS_H
 
+#include <stdbool.h>
+
 #include "sclass/config.h"
 
 /*
@@ -14,5 +16,17 @@
  * It does I/O: hold no lock, and call it from one thread at a time.
  */
 sclass_config_t *settings_load(sclass_error_t *err);
+
+typedef struct {
+	bool differs; /* from the settings in force, or is bad */
+	sclass_error_t error; /* has text if it is bad */
+	sclass_error_t rejection; /* the same, when it was last loaded */
+} settings_file_t;
+
+/*
+ * sclass.conf as it is now, beside the text of sclass_config_format(). It does
+ * I/O: hold no lock. Any thread may call it.
+ */
+settings_file_t settings_compare(const char *in_force);
 
 #endif

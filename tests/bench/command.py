@@ -30,7 +30,7 @@ def fill(cluster: Cluster, jobs: int) -> None:
 
 def requests(cluster: Cluster) -> Counter[str]:
     """What clients have asked of the controller so far, but for sdiag itself."""
-    found = re.findall(r"(REQUEST_\w+_INFO) .*count:(\d+)", cluster.run("sdiag"))
+    found = re.findall(r"(REQUEST_\w+_(?:INFO|STATUS)) .*count:(\d+)", cluster.run("sdiag"))
     return Counter({name: int(n) for name, n in found if "STATS" not in name})
 
 

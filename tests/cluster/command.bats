@@ -274,7 +274,7 @@ those() {
 	[[ $(on_terminal 'NO_COLOR=1 sclass jobs')$(on_terminal 'sclass jobs --json')$(sclass jobs) != *$'\e'* ]]
 }
 
-@test "jobs makes three RPCs, however many jobs there are" {
+@test "jobs makes four RPCs, however many jobs there are" {
 	calls() {
 		sdiag | awk -v user="$SANDBOX_USER" '$1 == user { sub(/.*count:/, ""); print $1 }'
 	}
@@ -282,7 +282,7 @@ those() {
 	for _ in {1..10}; do submit --hold; done
 	before=$(calls)
 	as_user sclass jobs
-	assert_equal $(($(calls) - before)) 3
+	assert_equal $(($(calls) - before)) 4
 }
 
 @test "bad input gives one line and its own exit status" {

@@ -3,6 +3,7 @@
 
 load helpers
 load submitting
+load command
 
 setup_file() {
 	cluster_start --backup --nodes gpu1 \
@@ -55,6 +56,35 @@ put_quota_in_force() {
 	quota_is 4
 	assert_state RUNNING "$running"
 	put_quota_in_force 3
+}
+
+# shown_quota_is GPUS WARNING [VARIABLE=VALUE]: in each view.
+# shellcheck disable=SC2154  # bats sets stderr
+shown_quota_is() {
+	run -0 --separate-stderr as_user env "${@:3}" sclass --json
+	assert_equal "$(jq '.queues[0].quota' <<<"$output")" "$1"
+	assert_contains "$stderr" "$2"
+	[[ $2 ]] || assert_equal "$stderr" ''
+	run -0 --separate-stderr as_user env "${@:3}" sclass metrics --window 0
+	assert_contains "$output" "sclass_quota_gpus{queue=\"main\"} $1"
+	assert_contains "$stderr" "$2"
+}
+
+@test "Q4: the views have the settings in force, and say if the file differs" {
+	put_quota_in_force 4
+	job=$(submit --hold --qos=high)
+	settings '# the same\nqueue=main gpus=4\n'
+	shown_quota_is 4 ''
+	settings 'Queue=main GPUs=2\nClass=high QOS=urgent\n'
+	shown_quota_is 4 'sclass.conf differs'
+	answers high '.[0].class' why "$job"
+	settings 'Queue=main GPUs=2\nRestartCost=soon\n'
+	shown_quota_is 4 'sclass.conf:2: RestartCost=soon'
+	settings 'Queue=main GPUs=2\n'
+	reconfigure
+	shown_quota_is 2 ''
+	install -m 644 "$SLURM_CONF" elsewhere.conf
+	shown_quota_is 2 '' "SLURM_CONF=$PWD/elsewhere.conf"
 }
 
 @test "Q4: a bad file stops slurmctld at start-up, before any job is touched" {

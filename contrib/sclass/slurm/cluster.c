@@ -52,6 +52,9 @@ static void read_queues(cluster_t *cluster)
 			.policy = sclass_queue_from_allow_qos(
 				cluster->config, partition->allow_qos),
 		};
+		if (queue_is_managed(&cluster->queues[i]))
+			cluster->queues[i].pause = sclass_controls_pause(
+				&cluster->status.controls, partition->name);
 	}
 }
 
@@ -61,35 +64,65 @@ void cluster_load_offline(cluster_t *cluster)
 	read_config(cluster);
 }
 
-bool cluster_try_load(cluster_t *cluster)
+static bool ask_controller(cluster_t *cluster)
 {
 	*cluster = (cluster_t){ .conf = api_try_conf() };
-
-	int error = errno;
-
-	read_config(cluster);
-	if (cluster->conf)
-		read_queues(cluster);
-	errno = error;
+	if (cluster->conf && strstr(cluster->conf->select_type, "sclass"))
+		status_load(&cluster->status);
 	return cluster->conf;
 }
 
-void cluster_load(cluster_t *cluster)
+bool cluster_try_load(cluster_t *cluster)
 {
-	if (!cluster_try_load(cluster))
-		api_fail("slurmctld", errno);
+	bool is_up = ask_controller(cluster);
+	int error = errno;
+
+	read_config(cluster);
+	if (is_up)
+		read_queues(cluster);
+	errno = error;
+	return is_up;
+}
+
+static void warn_of_file(const cluster_t *cluster)
+{
+	const controller_status_t *status = &cluster->status;
+
 	if (*cluster->config_error.text)
 		command_fail(
 			STATUS_OK,
 			"warning: showing default classes and no quotas: %s",
 			cluster->config_error.text);
+	else if (*status->file_error.text)
+		command_fail(
+			STATUS_OK,
+			"warning: showing the settings in force; sclass.conf differs, and is bad: %s",
+			status->file_error.text);
+	else if (status->file_differs)
+		command_fail(
+			STATUS_OK,
+			"warning: showing the settings in force; sclass.conf differs, and takes effect at 'scontrol reconfigure'");
+}
+
+void cluster_load(cluster_t *cluster)
+{
+	if (!ask_controller(cluster))
+		api_fail("slurmctld", errno);
+	if (cluster->status.is_known)
+		cluster->config = cluster->status.config;
+	else
+		read_config(cluster);
+	read_queues(cluster);
+	warn_of_file(cluster);
 }
 
 void cluster_destroy(cluster_t *cluster)
 {
 	free(cluster->queues);
 	free(cluster->folder);
-	sclass_config_destroy(cluster->config);
+	if (cluster->config != cluster->status.config)
+		sclass_config_destroy(cluster->config);
+	status_destroy(&cluster->status);
 	slurm_free_partition_info_msg(cluster->partitions);
 	compat_free_conf(cluster->conf);
 }

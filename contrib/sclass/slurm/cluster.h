@@ -3,6 +3,7 @@
 #define SCLASS_CLUSTER_H
 
 #include "contrib/sclass/slurm/compat.h"
+#include "contrib/sclass/slurm/status.h"
 #include "sclass/config.h"
 #include "sclass/queue.h"
 
@@ -10,6 +11,7 @@ typedef struct {
 	const char *name;
 	const partition_info_t *partition;
 	sclass_queue_t policy;
+	const sclass_pause_t *pause; /* C1, or NULL */
 } queue_t;
 
 typedef struct {
@@ -17,16 +19,23 @@ typedef struct {
 	char *folder; /* of slurm.conf and sclass.conf on this host */
 	sclass_config_t *config; /* the defaults, if `config_error` has text */
 	sclass_error_t config_error;
+	controller_status_t status;
 
 	partition_info_msg_t *partitions; /* NULL under PrivateData */
 	queue_t *queues;
 	int queue_count;
 } cluster_t;
 
-/* Two RPCs, or an exit. Warns if sclass.conf cannot be read. */
+/*
+ * Three RPCs, or an exit. `config` has the settings in force, and a warning
+ * says if sclass.conf differs. Where sclass does not run, it has the file.
+ */
 void cluster_load(cluster_t *cluster);
 
-/* Without the warning. If the controller is down, only sclass.conf is read. */
+/*
+ * `config` has this host's file, and there is no warning. If the controller is
+ * down, only that is read.
+ */
 bool cluster_try_load(cluster_t *cluster);
 
 /* Only sclass.conf. */
