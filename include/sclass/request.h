@@ -36,6 +36,8 @@ typedef struct {
 	const char *qos;
 	/* A class or QOS that applies only if it can, and none is given. */
 	const char *inherited;
+	/* The QOS that a site's submit plugin gave a job that had none. */
+	const char *site_default;
 	sclass_origin_t origins[SCLASS_SOURCE_COUNT];
 } sclass_request_t;
 
@@ -57,11 +59,14 @@ typedef struct {
 	int partition_count; /* at least 1 */
 	sclass_access_t (*access)(void *arg, const char *qos); /* NULL: all */
 	void *arg;
+	/* The DefaultQOS of the association. It may be NULL, or return NULL. */
+	const char *(*default_qos)(void *arg);
 } sclass_target_t;
 
 typedef struct {
 	sclass_class_t class; /* none if the partitions are not managed */
 	const char *qos; /* belongs to the config; NULL without a class */
+	bool is_default; /* nothing that the user gave has led to it */
 	sclass_error_t warning; /* for the user; usually empty */
 } sclass_decision_t;
 
@@ -70,6 +75,13 @@ typedef struct {
 int sclass_request_decide(const sclass_request_t *request,
 			  const sclass_target_t *target,
 			  sclass_decision_t *decision, sclass_error_t *err);
+
+/*
+ * The QOS that the request asks for, even if `target` would refuse it; NULL if
+ * it leaves that to a default. It belongs to the config.
+ */
+const char *sclass_request_asked_qos(const sclass_request_t *request,
+				     const sclass_target_t *target);
 
 /* For other refusals to end as those do: "; queue a allows low". Returns -1. */
 int sclass_fail_allowing(sclass_error_t *err, const sclass_target_t *target);

@@ -194,4 +194,6 @@ const controller_t sclass_controller = {
 	.grace_time = victim_grace,
 	.check_new = submit_check_new,
 	.check_update = check_update,
+	.show_new = submit_show_new,
+	.show_update = submit_show_update,
 };

@@ -35,6 +35,8 @@ typedef struct {
 	int (*check_new)(job_desc_msg_t *desc, char **message);
 	int (*check_update)(job_desc_msg_t *desc, job_record_t *job, uid_t uid,
 			    char **message);
+	void (*show_new)(job_desc_msg_t *desc);
+	void (*show_update)(job_desc_msg_t *desc, job_record_t *job, uid_t uid);
 } controller_t;
 
 /* For a plugin's init(). Logs the cause and returns NULL on a failure. */

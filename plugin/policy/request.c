@@ -142,23 +142,35 @@ static int choose_given(const sclass_target_t *target,
 	return choose_qos(target, wish->class, NULL, decision, err);
 }
 
+/* `name` is a QOS or a class, or NULL. */
+static int choose_like(const sclass_target_t *target, const char *name,
+		       sclass_decision_t *decision, sclass_error_t *err)
+{
+	sclass_class_t class = sclass_wish_class_of(target->config, name);
+
+	if (!class || (choose_qos(target, class, name, decision, err) &&
+		       choose_qos(target, class, NULL, decision, err)))
+		return -1;
+	return 0;
+}
+
+/* S3: the site's default, else the association's, else the queue's. */
 static int choose_default(const sclass_request_t *request,
 			  const sclass_target_t *target,
-			  const sclass_wish_t *wish, sclass_class_t fallback,
+			  const sclass_queue_t *queue,
 			  sclass_decision_t *decision, sclass_error_t *err)
 {
-	const char *inherited = request->inherited;
-	sclass_class_t class = sclass_wish_class_of(target->config, inherited);
+	const char *name = request->site_default;
 
-	if (wish->is_jupyter &&
-	    !choose_qos(target, SCLASS_HIGH, NULL, decision, err))
+	decision->is_default = true;
+	if (sclass_queue_lists(queue,
+			       sclass_wish_class_of(target->config, name)))
+		return choose_like(target, name, decision, err);
+	name = target->default_qos ? target->default_qos(target->arg) : NULL;
+	if (sclass_config_class(target->config, name) &&
+	    !choose_like(target, name, decision, err))
 		return 0;
-	if (class && (!choose_qos(target, class, inherited, decision, err) ||
-		      !choose_qos(target, class, NULL, decision, err)))
-		return 0;
-	if (!choose_qos(target, fallback, NULL, decision, err))
-		return 0;
-	return sclass_fail_in(err, "no class is given, and the default fails");
+	return choose_qos(target, queue->default_class, NULL, decision, err);
 }
 
 static int decide(const sclass_request_t *request,
@@ -183,8 +195,13 @@ static int decide(const sclass_request_t *request,
 		return -1;
 	if (wish.class)
 		return choose_given(target, &wish, decision, err);
-	return choose_default(request, target, &wish, queue.default_class,
-			      decision, err);
+	if (wish.is_jupyter &&
+	    !choose_qos(target, SCLASS_HIGH, NULL, decision, err))
+		return 0;
+	if (!choose_like(target, request->inherited, decision, err) ||
+	    !choose_default(request, target, &queue, decision, err))
+		return 0;
+	return sclass_fail_in(err, "no class is given, and the default fails");
 }
 
 int sclass_request_decide(const sclass_request_t *request,
@@ -193,10 +210,28 @@ int sclass_request_decide(const sclass_request_t *request,
 {
 	decision->class = SCLASS_NO_CLASS;
 	decision->qos = NULL;
+	decision->is_default = false;
 	decision->warning.text[0] = '\0';
 	if (decide(request, target, decision, err))
 		return sclass_fail_allowing(err, target);
 	return 0;
+}
+
+const char *sclass_request_asked_qos(const sclass_request_t *request,
+				     const sclass_target_t *target)
+{
+	sclass_decision_t decision;
+	sclass_error_t err;
+	sclass_wish_t wish;
+
+	if (target->partition_count &&
+	    !sclass_request_decide(request, target, &decision, &err))
+		return decision.is_default ? NULL : decision.qos;
+	if (sclass_wish_read(request, target->config, &wish, &decision.warning,
+			     &err) ||
+	    !wish.class || wish.qos)
+		return NULL;
+	return sclass_config_qos(target->config, wish.class, 0);
 }
 
 const char *sclass_request_pick_qos(const char *list,

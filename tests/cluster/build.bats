@@ -55,6 +55,7 @@ hardening() {
 	exports select_cons_tres_sclass.so "$common|select_p_.*"
 	exports preempt_sclass.so "$common|preempt_p_.*"
 	exports job_submit_sclass.so "$common|job_submit|job_modify"
+	exports job_submit_pre_sclass.so "$common|job_submit|job_modify"
 	exports spank_sclass.so "$common|slurm_spank_.*|spank_plugin_version"
 	exports libsclass_controller.so sclass_controller
 }
@@ -66,10 +67,10 @@ hardening() {
 	done
 }
 
-@test "make install installs the five libraries, and no .la file" {
+@test "make install installs the six libraries, and no .la file" {
 	assert_equal "$(find "$TREE" -name '*.la')" ''
 	assert_equal "$(find "$plugins" -mindepth 1 -printf '%f\n' | sort | xargs)" \
-		'job_submit_sclass.so libsclass_controller.so preempt_sclass.so select_cons_tres_sclass.so spank_sclass.so'
+		'job_submit_pre_sclass.so job_submit_sclass.so libsclass_controller.so preempt_sclass.so select_cons_tres_sclass.so spank_sclass.so'
 }
 
 @test "make uninstall removes all that make install made" {

@@ -49,9 +49,7 @@ has_higher_priority() {
 }
 
 @test "adoption: a site's job_submit/lua routes a job before sclass gives it a class" {
-	local folders
-	IFS=: read -ra folders < <(sed -n 's/^PluginDir=//p' "$SLURM_CONF")
-	find "${folders[@]}" -name job_submit_lua.so | grep -q . || skip 'this Slurm was built without Lua'
+	needs_lua
 	restart_with JobSubmitPlugins=lua,sclass
 	assert_class shared-low -J borrow
 	refused -J borrow --priority-class=high

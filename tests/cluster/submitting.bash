@@ -38,3 +38,9 @@ update_refused() {
 	# shellcheck disable=SC2154  # run sets it
 	! slurm_at_least 23.02 || assert_contains "$output" "$1"
 }
+
+needs_lua() {
+	local folders
+	IFS=: read -ra folders < <(sed -n 's/^PluginDir=//p' "$SLURM_CONF")
+	find "${folders[@]}" -name job_submit_lua.so | grep -q . || skip 'this Slurm was built without Lua'
+}

@@ -10,6 +10,7 @@
 
 #include "plugin/policy/config_private.h"
 #include "sclass/request.h"
+#include "sclass/submit_order.h"
 
 #define COUNT(array) (sizeof(array) / sizeof(*(array)))
 #define ASK(...) ((sclass_request_t){ __VA_ARGS__ })
@@ -41,17 +42,28 @@ static sclass_access_t qos_access(void *arg, const char *qos)
 						   SCLASS_QOS_USABLE;
 }
 
+static const char *of_association;
+
+static const char *default_qos(void *arg)
+{
+	(void) arg;
+	return of_association;
+}
+
 static int allow_everything(void **state)
 {
 	(void) state;
-	denied = missing = NULL;
+	denied = missing = of_association = NULL;
 	return 0;
 }
 
 /* `room` holds the partitions, which come in the order of the table. */
 static sclass_target_t target_of(const char *names, sclass_partition_t *room)
 {
-	sclass_target_t target = { &config, room, 0, qos_access, NULL };
+	sclass_target_t target = { .config = &config,
+				   .partitions = room,
+				   .access = qos_access,
+				   .default_qos = default_qos };
 
 	for (size_t i = 0; i < COUNT(partitions); i++) {
 		if (sclass_allow_qos_has(names, partitions[i].name))
@@ -215,6 +227,67 @@ static void s3_the_default_is_one_that_every_queue_lists(void **state)
 	       "no default class: the queues have no class in common; queue calm allows medium, low; queue top allows high");
 }
 
+static void s3_the_site_and_the_association_have_defaults(void **state)
+{
+	(void) state;
+	of_association = "low";
+	expect("base", ASK(0), "low");
+	expect("shared", ASK(0), "shared-low");
+	expect("plain", ASK(0), "");
+	expect("base", ASK(.class_option = "medium"), "medium");
+	expect("base", ASK(.workload_option = "jupyter"), "high");
+	expect("base", ASK(.inherited = "medium"), "medium");
+	expect("base", ASK(.site_default = "high"), "high");
+	expect("base", ASK(.site_default = "normal"), "low");
+	expect("base", ASK(.site_default = "low", .class_option = "high"),
+	       "high");
+	expect("shared", ASK(.site_default = "medium"), "shared-low");
+	of_association = "normal";
+	expect("calm", ASK(0), "medium");
+	denied = "low";
+	expect("base", ASK(.site_default = "low"),
+	       "no class is given, and the default fails: your account may not use class low" IN_BASE);
+}
+
+static const char *asked_qos(const char *queues, sclass_request_t request)
+{
+	sclass_partition_t room[COUNT(partitions)];
+	sclass_target_t target = target_of(queues, room);
+	const char *qos = sclass_request_asked_qos(&request, &target);
+
+	return qos ? qos : "";
+}
+
+static void s7_only_what_is_asked_for_is_shown(void **state)
+{
+	(void) state;
+	assert_string_equal(asked_qos("base", ASK(0)), "");
+	assert_string_equal(asked_qos("top", ASK(.qos = "high")), "urgent");
+	assert_string_equal(asked_qos("base", ASK(.inherited = "low")), "low");
+	assert_string_equal(
+		asked_qos("base", ASK(.workload_option = "jupyter")), "high");
+	assert_string_equal(
+		asked_qos("calm", ASK(.workload_option = "jupyter")), "");
+	assert_string_equal(asked_qos("shared", ASK(.class_option = "high")),
+			    "high");
+	assert_string_equal(asked_qos("", ASK(.class_option = "low")), "low");
+}
+
+static void s7_the_order_of_submit_plugins(void **state)
+{
+	sclass_submit_order_t order =
+		sclass_submit_order("a,job_submit/pre_sclass,lua,,sclass,z");
+
+	(void) state;
+	assert_true(order.checks && order.shows_class);
+	assert_int_equal(*order.unaware, 'a');
+	assert_string_equal(order.unchecked, "z");
+	order = sclass_submit_order("sclass,pre_sclass");
+	assert_false(order.shows_class || order.unaware || order.unchecked);
+	assert_false(sclass_submit_order("pre_sclass,sclass2").checks);
+	assert_false(sclass_submit_order(NULL).checks);
+}
+
 static void s4_a_refusal_names_class_queue_and_what_is_allowed(void **state)
 {
 	(void) state;
@@ -369,6 +442,9 @@ int main(void)
 		TEST(s1_an_inherited_class_yields),
 		TEST(s3_the_default_is_one_that_every_queue_lists),
 		TEST(s4_all_36_pairs_of_classes),
+		TEST(s3_the_site_and_the_association_have_defaults),
+		TEST(s7_only_what_is_asked_for_is_shown),
+		TEST(s7_the_order_of_submit_plugins),
 		TEST(s4_a_refusal_names_class_queue_and_what_is_allowed),
 		TEST(s5_jupyter_is_high_where_it_can_be),
 		TEST(s6_a_class_in_the_update_replaces_the_jobs),

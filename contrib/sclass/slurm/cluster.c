@@ -9,17 +9,9 @@
 #include "contrib/sclass/slurm/api.h"
 #include "contrib/sclass/output/text.h"
 
-static void read_config(cluster_t *cluster)
+static void read_config_beside(cluster_t *cluster, const char *slurm_conf)
 {
-	const char *slurm_conf = getenv("SLURM_CONF");
-
-	/* A configless slurmd points jobs at its cache, without sclass.conf. */
-	if (cluster->conf &&
-	    (!slurm_conf || strstr(slurm_conf, "/conf-cache/")))
-		slurm_conf = cluster->conf->slurm_conf;
-
-	char *copy =
-		must(strdup(slurm_conf ? slurm_conf : "/etc/slurm/slurm.conf"));
+	char *copy = must(strdup(slurm_conf));
 
 	cluster->folder = must(strdup(dirname(copy)));
 	free(copy);
@@ -35,9 +27,21 @@ static void read_config(cluster_t *cluster)
 	free(path);
 }
 
-static void read_queues(cluster_t *cluster)
+static void read_config(cluster_t *cluster)
 {
-	cluster->partitions = api_partitions();
+	const char *slurm_conf = getenv("SLURM_CONF");
+
+	/* A configless slurmd points jobs at its cache, without sclass.conf. */
+	if (cluster->conf &&
+	    (!slurm_conf || strstr(slurm_conf, "/conf-cache/")))
+		slurm_conf = cluster->conf->slurm_conf;
+	read_config_beside(cluster,
+			   slurm_conf ? slurm_conf : "/etc/slurm/slurm.conf");
+}
+
+static void read_queues(cluster_t *cluster, partition_info_msg_t *partitions)
+{
+	cluster->partitions = partitions;
 	if (!cluster->partitions)
 		return;
 	cluster->queue_count = (int) cluster->partitions->record_count;
@@ -64,6 +68,14 @@ void cluster_load_offline(cluster_t *cluster)
 	read_config(cluster);
 }
 
+void cluster_load_proposed(cluster_t *cluster, const char *slurm_conf,
+			   slurm_conf_t *conf, partition_info_msg_t *partitions)
+{
+	*cluster = (cluster_t){ .conf = conf };
+	read_config_beside(cluster, slurm_conf);
+	read_queues(cluster, partitions);
+}
+
 static bool ask_controller(cluster_t *cluster)
 {
 	*cluster = (cluster_t){ .conf = api_try_conf() };
@@ -79,7 +91,7 @@ bool cluster_try_load(cluster_t *cluster)
 
 	read_config(cluster);
 	if (is_up)
-		read_queues(cluster);
+		read_queues(cluster, api_partitions());
 	errno = error;
 	return is_up;
 }
@@ -112,7 +124,7 @@ void cluster_load(cluster_t *cluster)
 		cluster->config = cluster->status.config;
 	else
 		read_config(cluster);
-	read_queues(cluster);
+	read_queues(cluster, api_partitions());
 	warn_of_file(cluster);
 }
 

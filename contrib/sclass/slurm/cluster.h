@@ -41,6 +41,14 @@ bool cluster_try_load(cluster_t *cluster);
 /* Only sclass.conf. */
 void cluster_load_offline(cluster_t *cluster);
 
+/*
+ * As the file at `slurm_conf`, which was read into the other two, would make
+ * it. Set those to NULL before the cluster is destroyed.
+ */
+void cluster_load_proposed(cluster_t *cluster, const char *slurm_conf,
+			   slurm_conf_t *conf,
+			   partition_info_msg_t *partitions);
+
 void cluster_destroy(cluster_t *cluster);
 
 /* Whether any partition's AllowQos names a class. */

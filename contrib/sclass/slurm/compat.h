@@ -35,6 +35,27 @@ extern const char *slurm_job_reason_string(enum job_state_reason reason);
 #define compat_free_conf slurm_free_ctl_conf
 #endif
 
+/* In a slurmdb_assoc_cond_t: QOS lists as they are stored, with + and -. */
+#if SLURM_SINCE(24, 11)
+#define COMPAT_RAW_QOS .flags = ASSOC_COND_FLAG_RAW_QOS
+#else
+#define COMPAT_RAW_QOS .with_raw_qos = 1
+#endif
+
+#if SLURM_SINCE(23, 11)
+#define COMPAT_QOS_FLAG_RELATIVE QOS_FLAG_RELATIVE
+#else
+#define COMPAT_QOS_FLAG_RELATIVE 0
+#endif
+
+/* Whether AllowAccounts and DenyAccounts cover the accounts below theirs. */
+#define COMPAT_PARTITIONS_TAKE_SUBACCOUNTS SLURM_SINCE(23, 2)
+
+/* Whether the select plugin's id is in replies to clients; in a step's launch.
+ */
+#define COMPAT_CLIENTS_LOAD_SELECT (!SLURM_SINCE(25, 5))
+#define COMPAT_STEPS_NAME_SELECT (!SLURM_SINCE(24, 5))
+
 /* Bits of the public accounting_storage_enforce, which has no public names. */
 enum {
 	COMPAT_ENFORCE_ASSOCIATIONS = 1 << 0,

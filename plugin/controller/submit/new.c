@@ -6,6 +6,7 @@
 #include "plugin/controller/submit/submit.h"
 #include "plugin/controller/submit/origin.h"
 #include "plugin/controller/submit/quota.h"
+#include "plugin/controller/submit/site.h"
 #include "plugin/controller/submit/text.h"
 #include "plugin/controller/victim/successor.h"
 #include "sclass/excerpt.h"
@@ -68,13 +69,10 @@ static int check_comment(const job_desc_msg_t *desc, const target_t *target,
 	return sclass_fail_allowing(err, &target->policy);
 }
 
-static int admit(job_desc_msg_t *desc, const target_t *target, char **message,
-		 sclass_error_t *err)
+static sclass_request_t request_of(const job_desc_msg_t *desc)
 {
 	sclass_request_t request =
 		submit_options(desc->spank_job_env, desc->spank_job_env_size);
-	sclass_size_t size = submit_size(desc, NULL);
-	sclass_decision_t decision;
 
 	request.comment = desc->comment;
 	request.qos = desc->qos;
@@ -82,6 +80,42 @@ static int admit(job_desc_msg_t *desc, const target_t *target, char **message,
 			    is_later_component(desc) && leader.has_script);
 	if (is_later_component(desc))
 		request.inherited = sclass_class_name(leader.class);
+	return request;
+}
+
+static bool find_target(target_t *target, const job_desc_msg_t *desc)
+{
+	bool found =
+		target_of_request(target, desc->partition, desc->reservation);
+
+	target->user = desc->user_id;
+	target->account = desc->account;
+	return found;
+}
+
+void submit_show_new(job_desc_msg_t *desc)
+{
+	sclass_request_t request;
+	target_t target;
+
+	submit_restore_cron_options(desc);
+	request = request_of(desc);
+	/* A site's plugin may yet replace a partition that does not exist. */
+	if (!find_target(&target, desc))
+		target.policy.partition_count = 0;
+	site_show(desc, &request, &target.policy);
+	target_release(&target);
+}
+
+static int admit(job_desc_msg_t *desc, const target_t *target, char **message,
+		 sclass_error_t *err)
+{
+	site_qos_t site = site_take_back(desc, is_later_component(desc));
+	sclass_request_t request = request_of(desc);
+	sclass_size_t size = submit_size(desc, NULL);
+	sclass_decision_t decision;
+
+	request = site_amend(request, site, &target->policy);
 	if (sclass_request_decide(&request, &target->policy, &decision, err))
 		return ESLURM_INVALID_QOS;
 	if (!is_later_component(desc))
@@ -114,15 +148,12 @@ int submit_check_new(job_desc_msg_t *desc, char **message)
 		leader.has_script = desc->script;
 	}
 	submit_restore_cron_options(desc);
-	if (target_of_request(&target, desc->partition, desc->reservation) &&
-	    (!is_later_component(desc) || *leader.queue.text)) {
-		target.user = desc->user_id;
-		target.account = desc->account;
-		if ((rc = admit(desc, &target, message, &err))) {
-			info("sclass: refused a job of uid %u: %s",
-			     desc->user_id, err.text);
-			submit_tell(message, err.text);
-		}
+	if (find_target(&target, desc) &&
+	    (!is_later_component(desc) || *leader.queue.text) &&
+	    (rc = admit(desc, &target, message, &err))) {
+		info("sclass: refused a job of uid %u: %s", desc->user_id,
+		     err.text);
+		submit_tell(message, err.text);
 	}
 	target_release(&target);
 	if (!rc)

@@ -6,6 +6,7 @@
  */
 #include <string.h>
 
+#include "plugin/controller/records/queues.h"
 #include "plugin/controller/submit/origin.h"
 #include "plugin/controller/submit/text.h"
 #include "sclass/options.h"
@@ -22,7 +23,9 @@ static void restore(job_desc_msg_t *desc, sclass_source_t source,
 {
 	sclass_word_t value;
 
-	if (!sclass_script_option(desc->script, "#SCRON", options[source],
+	if (submit_variable(desc->spank_job_env, desc->spank_job_env_size,
+			    variable) ||
+	    !sclass_script_option(desc->script, "#SCRON", options[source],
 				  &value))
 		return;
 	xrecalloc(desc->spank_job_env, desc->spank_job_env_size + 2,
@@ -90,4 +93,31 @@ void submit_find_origins(sclass_request_t *request, const job_desc_msg_t *desc,
 	for (sclass_source_t i = 0; given > 1 && i < SCLASS_SOURCE_COUNT; i++)
 		request->origins[i] =
 			origin_of(desc, follows_script, i, values[i]);
+}
+
+static bool gave_qos(const job_desc_msg_t *desc, const char *qos)
+{
+	sclass_word_t word;
+
+	if (!desc->crontab_entry)
+		return origin_of(desc, false, SCLASS_IN_QOS, qos) !=
+		       SCLASS_FROM_ELSEWHERE;
+	return sclass_script_option(desc->script, "#SCRON",
+				    options[SCLASS_IN_QOS], &word);
+}
+
+bool submit_user_gave_no_qos(const job_desc_msg_t *desc)
+{
+	const char *qos;
+
+	/* slurmrestd's jobs carry no trace of what was asked for. */
+	if ((!desc->submit_line && !desc->crontab_entry) ||
+	    gave_qos(desc, desc->qos))
+		return false;
+	for (sclass_class_t class = SCLASS_HIGH; class; class --)
+		for (int i = 0;
+		     (qos = sclass_config_qos(queues_config(), class, i)); i++)
+			if (gave_qos(desc, qos))
+				return false;
+	return true;
 }

@@ -16,4 +16,11 @@ void submit_restore_cron_options(job_desc_msg_t *desc);
 void submit_find_origins(sclass_request_t *request, const job_desc_msg_t *desc,
 			 bool follows_script);
 
+/*
+ * Whether the job's user has certainly written neither the QOS of `desc` nor
+ * any class's. An option that srun or salloc took from the environment is not
+ * seen.
+ */
+bool submit_user_gave_no_qos(const job_desc_msg_t *desc);
+
 #endif

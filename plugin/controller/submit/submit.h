@@ -13,4 +13,11 @@ int submit_check_new(job_desc_msg_t *desc, char **message);
 int submit_check_update(job_desc_msg_t *desc, job_record_t *job, uid_t uid,
 			char **message);
 
+/*
+ * Ahead of the site's own submit plugins, these put the QOS that the job asks
+ * for into `desc`. They refuse nothing, and the two above undo them.
+ */
+void submit_show_new(job_desc_msg_t *desc);
+void submit_show_update(job_desc_msg_t *desc, job_record_t *job, uid_t uid);
+
 #endif

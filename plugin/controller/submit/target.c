@@ -71,25 +71,42 @@ static sclass_access_t qos_access(void *arg, const char *qos)
 	return access;
 }
 
-char *target_default_qos(const target_t *target)
+/* Where no association has a default, Slurm asks by name for "normal". */
+static char *find_default_qos(const target_t *target, bool or_normal)
 {
 	slurmdb_qos_rec_t wanted = { 0 };
-	const slurmdb_qos_rec_t *qos;
+	const slurmdb_qos_rec_t *qos = NULL;
 	char *name;
 
 	assoc_mgr_lock(&accounts_lock);
 	assoc_mgr_get_default_qos_info(find_assoc(target), &wanted);
-	qos = find_qos(&wanted);
+	if (wanted.id || or_normal)
+		qos = find_qos(&wanted);
 	name = qos ? xstrdup(qos->name) : NULL;
 	assoc_mgr_unlock(&accounts_lock);
 	return name;
 }
 
+char *target_default_qos(const target_t *target)
+{
+	return find_default_qos(target, true);
+}
+
+static const char *association_default(void *arg)
+{
+	target_t *target = arg;
+
+	xfree(target->default_qos);
+	return target->default_qos = find_default_qos(target, false);
+}
+
 static void start_target(target_t *target)
 {
-	*target = (target_t){ .policy = { .config = queues_config(),
-					  .access = qos_access,
-					  .arg = target } };
+	*target =
+		(target_t){ .policy = { .config = queues_config(),
+					.access = qos_access,
+					.arg = target,
+					.default_qos = association_default } };
 }
 
 static bool has_part(const target_t *target, const part_record_t *part)
@@ -171,6 +188,7 @@ void target_release(target_t *target)
 {
 	xfree(target->parts);
 	xfree(target->partitions);
+	xfree(target->default_qos);
 }
 
 bool target_is_managed(const target_t *target)

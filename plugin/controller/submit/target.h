@@ -14,6 +14,7 @@ typedef struct {
 	part_record_t **parts; /* as many as policy.partitions */
 	sclass_partition_t *partitions;
 	char *account;
+	char *default_qos; /* the last answer of policy.default_qos */
 	uid_t user;
 	bool may_use_any_qos;
 } target_t;

@@ -208,31 +208,54 @@ static int check(update_t *update, char **message)
 	return check_running(update);
 }
 
-int submit_check_update(job_desc_msg_t *desc, job_record_t *job, uid_t uid,
-			char **message)
+static int examine(job_desc_msg_t *desc, job_record_t *job, uid_t uid,
+		   char **message, sclass_error_t *err)
 {
 	update_t update = { .desc = desc, .job = job };
 	char *qos;
 	int rc = SLURM_SUCCESS;
 
-	if (desc->partition && strlen(desc->partition) > SUBMIT_MAX_TEXT)
-		return ESLURM_PATHNAME_TOO_LONG;
 	drop_our_qos(desc);
 	update.said = (sclass_request_t){ .comment = desc->comment,
 					  .qos = desc->qos };
 	update.qos = qos = compat_qos_name(job);
 	update.qos_list = compat_qos_list(job);
-	if (locate(&update, uid) && (rc = check(&update, message))) {
-		info("sclass: refused an update of JobId=%u: %s", job->job_id,
-		     update.err.text);
-		submit_tell(message, update.err.text);
-	}
+	if (locate(&update, uid) && (rc = check(&update, message)))
+		*err = update.err;
 	target_release(&update.home);
 	target_release(&update.target);
 	xfree(update.default_qos);
 	xfree(update.qos_list);
 	xfree(qos);
-	if (rc)
-		return rc;
-	return submit_guard_facts(desc, job->admin_comment);
+	return rc;
+}
+
+static bool has_too_long_partition(const job_desc_msg_t *desc)
+{
+	return desc->partition && strlen(desc->partition) > SUBMIT_MAX_TEXT;
+}
+
+void submit_show_update(job_desc_msg_t *desc, job_record_t *job, uid_t uid)
+{
+	sclass_error_t err;
+
+	/* "QOS=" asks for the default, and has to reach the check as it is. */
+	if (!has_too_long_partition(desc) && (!desc->qos || *desc->qos))
+		(void) examine(desc, job, uid, NULL, &err);
+}
+
+int submit_check_update(job_desc_msg_t *desc, job_record_t *job, uid_t uid,
+			char **message)
+{
+	sclass_error_t err;
+	int rc;
+
+	if (has_too_long_partition(desc))
+		return ESLURM_PATHNAME_TOO_LONG;
+	if (!(rc = examine(desc, job, uid, message, &err)))
+		return submit_guard_facts(desc, job->admin_comment);
+	info("sclass: refused an update of JobId=%u: %s", job->job_id,
+	     err.text);
+	submit_tell(message, err.text);
+	return rc;
 }
