@@ -45,6 +45,10 @@ typedef struct sclass_config sclass_config_t;
  * value.
  */
 sclass_config_t *sclass_config_read(const char *path, sclass_error_t *err);
+
+/* The same for the text of sclass_config_format(). */
+sclass_config_t *sclass_config_parse(const char *text, sclass_error_t *err);
+
 void sclass_config_destroy(sclass_config_t *config);
 
 /* The settings as the text of one file that reads back the same. Free it. */
@@ -59,12 +63,12 @@ const char *sclass_config_qos(const sclass_config_t *config,
 			      sclass_class_t class, int index);
 
 /* The quotas in the order of the file, from 0; NULL past the last. */
-const sclass_quota_line_t *sclass_config_quota_line(const sclass_config_t *config,
-						    int index);
+const sclass_quota_line_t *
+sclass_config_quota_line(const sclass_config_t *config, int index);
 
 /* Whether it counts the jobs of that class, or of none, in that queue. */
-bool sclass_quota_line_covers(const sclass_quota_line_t *line, const char *queue,
-			      sclass_class_t class);
+bool sclass_quota_line_covers(const sclass_quota_line_t *line,
+			      const char *queue, sclass_class_t class);
 
 /* Whether it is for all jobs of one queue. */
 bool sclass_quota_line_is_plain(const sclass_quota_line_t *line);
@@ -85,8 +89,8 @@ int sclass_config_limit_count(const sclass_config_t *config);
 const char *sclass_config_queue(const sclass_config_t *config, int index);
 
 /* Seconds (P6). With `queue` NULL, what holds where no queue has its own. */
-uint32_t sclass_config_patience(const sclass_config_t *config, const char *queue,
-				sclass_class_t class);
+uint32_t sclass_config_patience(const sclass_config_t *config,
+				const char *queue, sclass_class_t class);
 
 /* Seconds (V2). */
 uint32_t sclass_config_restart_cost(const sclass_config_t *config);

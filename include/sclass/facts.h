@@ -45,7 +45,9 @@ typedef enum {
 	/* The job is waiting: */
 	SCLASS_WHY_RESOURCES, /* it is its turn, and there is no room */
 	SCLASS_WHY_VICTIMS, /* P3: `job` is the last to leave, by `until` */
-	SCLASS_WHY_QUOTA, /* A1 */
+	SCLASS_WHY_PATIENCE, /* P6: it could preempt, and will by `until` */
+	SCLASS_WHY_PAUSED, /* C1: it would preempt, but for a pause */
+	SCLASS_WHY_QUOTA, /* A1, A4 */
 	SCLASS_WHY_TURN, /* O1: `job` is the first high job of the queue */
 	SCLASS_WHY_HIGHER_CLASS, /* O3, O5: `job` could use its nodes */
 	/* The job is not waiting, and holds nobody back: */
@@ -66,6 +68,8 @@ typedef struct {
 	sclass_why_t why;
 	uint32_t job;
 	int64_t until; /* Unix time */
+	/* A4: 1 + the index of the quota that binds; 0 for the plain one. */
+	uint32_t quota;
 } sclass_reason_t;
 
 /* The fixed word: "resources", "higher-class", ... */

@@ -27,6 +27,7 @@ typedef struct {
 } sclass_way_t;
 
 typedef struct {
+	bool disregards_usage; /* in: of limits and licenses */
 	int count;
 	sclass_way_t
 		of[SCLASS_MAX_WAYS]; /* the best first, the real ones first */
@@ -70,13 +71,34 @@ typedef struct {
 } sclass_charge_t;
 
 typedef struct {
-	sclass_attempt_t attempt;
+	const uint32_t *of;
 	int count;
+} sclass_job_ids_t;
+
+/* A pending job, as it would count against limits and licenses. */
+typedef struct {
+	sclass_attempt_t attempt;
+	int count; /* 0 while the job is known by its request alone */
 	const sclass_charge_t *charges; /* by component */
-	/* If not NULL: set when a limit fails that might pass on other nodes.
-	 */
+	/* Or NULL. A limit on nodes may count some of them already. */
+	const nodeset_t *nodes;
+	sclass_job_ids_t
+		gone; /* running or completing jobs that count no more */
+	/* Or NULL. Set when a limit fails that might pass on other nodes. */
 	bool *depends_on_nodes;
 } sclass_booking_t;
+
+/* A5: a limit or a license whose usage is too high for a job. */
+typedef struct {
+	uint64_t owner; /* these two mean something to the host alone */
+	int measure;
+	int64_t excess; /* at least; 0 where it depends on the job's nodes */
+} sclass_shortfall_t;
+
+typedef struct {
+	int count;
+	sclass_shortfall_t of[SCLASS_MAX_SHORTFALLS];
+} sclass_shortfalls_t;
 
 typedef struct {
 	sclass_attempt_t attempt;
@@ -87,6 +109,7 @@ typedef struct {
 	int gone_count, staying_count;
 	/* The queue is emptied, and its nodes are back, only in thought. */
 	bool is_hypothetical;
+	bool disregards_usage; /* of limits and licenses */
 	sclass_charge_t charge; /* out, if there is room */
 } sclass_dry_run_t;
 
@@ -123,6 +146,18 @@ typedef struct {
 	/* Whether limits and licenses suffice for it and all these claims. */
 	bool (*is_within_limits)(void *arg, const sclass_booking_t *job,
 				 const sclass_booking_t *claims, int count);
+
+	/* Where they do not. It lists none if no lower usage would help. */
+	void (*list_shortfalls)(void *arg, const sclass_booking_t *job,
+				const sclass_booking_t *claims, int count,
+				sclass_shortfalls_t *shortfalls);
+
+	/* For each job: the most by which its end would lower that usage. */
+	void (*count_relief)(void *arg, const sclass_shortfall_t *shortfall,
+			     sclass_job_ids_t jobs, int64_t *relief);
+
+	/* As in sclass_resource_t, for a type that a quota names. */
+	uint32_t (*gpu_type)(void *arg, const char *name);
 
 	/* Adds the least GPUs that it needs on `count` of these nodes. */
 	void (*add_quota_need)(void *arg, const sclass_attempt_t *attempt,

@@ -14,6 +14,7 @@ typedef struct {
 	uint32_t job_id; /* of the array, or of the heterogeneous job */
 	uint32_t task_id; /* array index; the lowest of those not yet split */
 	bool was_preempted;
+	int64_t promoted_at; /* C2: 0, or when; the latest goes first */
 } sclass_place_t;
 
 /*

@@ -20,7 +20,7 @@ typedef struct {
 	int node_count;
 	int queue_count; /* the most that there can be; each starts without
 			    nodes */
-	int64_t restart_cost;
+	const sclass_config_t *config; /* it must outlive the context */
 } sclass_setup_t;
 
 /*
@@ -53,11 +53,11 @@ void sclass_sched_set_node_states(sclass_sched_t *sched, int64_t now,
 				  const sclass_node_states_t *states);
 
 typedef struct {
-	const sclass_quota_t *quota; /* or NULL; it must outlive the context */
-	uint32_t gpu_types[SCLASS_MAX_QUOTA_LIMITS]; /* of each limit, or 0 */
+	const char
+		*name; /* in the settings; it stays while the queue has jobs */
+	bool is_paused; /* C1 */
 } sclass_queue_setup_t;
 
-/* The quota may not change while the queue has jobs. */
 void sclass_sched_set_queue(sclass_sched_t *sched, int64_t now, int queue,
 			    const sclass_queue_setup_t *setup,
 			    const nodeset_t *nodes);
@@ -77,7 +77,7 @@ typedef struct {
 	uint32_t job_id;
 	uint64_t version; /* see sclass_sched_scan_job() */
 	sclass_place_t place; /* with `since` as it is stored */
-	int64_t eligible_at; /* its `since`, if it needs a new one */
+	int64_t eligible_at; /* if its wait begins anew (O2, P6) */
 	uint32_t priority;
 	sclass_why_t own_reason;
 	sclass_reason_t reason; /* as it is stored */
@@ -114,6 +114,7 @@ typedef struct {
 
 	int64_t milli_gpus; /* V2 */
 	int64_t start_time, suspended_seconds;
+	int64_t saved_at, save_interval; /* see sclass_sched_job_saved() */
 	int64_t end_time; /* of its time limit, or of its grace */
 	int64_t grace;
 	uint32_t preempted_by; /* if it is leaving, and that is known */
@@ -122,12 +123,21 @@ typedef struct {
 	bool is_stoppable; /* as far as its own settings go */
 	bool is_exclusive;
 	bool is_borrower; /* it may run in others' reservations */
+	bool reports_saves; /* V5: it has, or has said that it will */
+	bool has_licenses; /* it keeps those while it is completing */
 	bool is_partial; /* further components are about to start */
 } sclass_running_t;
 
 /* The job has started, or has changed. */
 void sclass_sched_job_running(sclass_sched_t *sched, int64_t now,
 			      const sclass_running_t *running);
+
+/*
+ * V5: the running job has saved at that Unix time, `interval` seconds after the
+ * save before, or 0 if that is not known.
+ */
+void sclass_sched_job_saved(sclass_sched_t *sched, int64_t now, uint32_t job_id,
+			    int64_t saved_at, int64_t interval);
 
 typedef enum {
 	SCLASS_END_OWN, /* it has finished, or a user has ended or requeued it
@@ -167,10 +177,11 @@ typedef struct {
 	/* Out: claimed nodes with something to spare, if `nodes` will not do.
 	 */
 	nodeset_t *spare;
-	sclass_tally_t quota_room; /* out */
+	sclass_tally_t quota_room; /* out: in sclass_config_job_quota() */
 	/* Out: the claims whose limits and licenses it must leave room for. */
 	const sclass_booking_t *claims;
 	int claim_count;
+	sclass_job_ids_t leaving; /* out: those claims count on their end */
 } sclass_start_t;
 
 /*
@@ -215,6 +226,14 @@ int sclass_sched_preview(sclass_sched_t *sched, int64_t now, uint32_t job_id,
 
 /* Whether any job is pending, or a victim is leaving. */
 bool sclass_sched_has_work(const sclass_sched_t *sched);
+
+/* When the oldest claim in that queue was made, or 0. Provisional ones aside.
+ */
+int64_t sclass_sched_oldest_claim(const sclass_sched_t *sched, int queue);
+
+/* After a cycle: the Unix time at which a grace or patience ends next, or
+ * INT64_MAX. */
+int64_t sclass_sched_next_deadline(const sclass_sched_t *sched);
 
 /* --- The cycle */
 
@@ -266,7 +285,8 @@ typedef struct {
 	const char *cause;
 	uint32_t *victims;
 	int victim_count;
-	int64_t lost_work;
+	int64_t lost_work; /* in thousandths of a GPU-second, without restarts
+			    */
 	nodeset_t **nodes; /* by component, up to a NULL */
 } sclass_action_t;
 

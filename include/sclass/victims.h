@@ -1,5 +1,5 @@
 /*
- * The victim search (V1-V4, A2, P5).
+ * The victim search (V1-V4, A2, A5, P5).
  *
  * The problem is a model of the cluster that is never stricter than the real
  * allocator: what the model rules out cannot run. The allocator has the last
@@ -16,6 +16,10 @@
 
 /* The caller gives them meaning: CPUs, memory, GPUs, GPUs of a type, ... */
 #define SCLASS_MAX_RESOURCES 8
+
+/* Limits and licenses that a job is over (A5) count as further quotas. */
+#define SCLASS_MAX_SHORTFALLS 8
+#define SCLASS_MAX_QUOTAS (SCLASS_MAX_QUOTA_LIMITS + SCLASS_MAX_SHORTFALLS)
 
 typedef struct {
 	int64_t of[SCLASS_MAX_RESOURCES];
@@ -34,7 +38,7 @@ typedef struct {
 	sclass_class_t class;
 	int64_t start_time;
 	int64_t lost_work; /* from sclass_lost_work() */
-	int64_t quota_relief[SCLASS_MAX_QUOTA_LIMITS];
+	int64_t quota_relief[SCLASS_MAX_QUOTAS];
 	const sclass_holding_t *holdings; /* at most one for each node */
 	int holding_count; /* 0 if it only counts against the quota */
 } sclass_candidate_t;
@@ -77,8 +81,9 @@ typedef struct {
 	const sclass_demand_t *demands;
 	int demand_count;
 
-	/* GPUs that the victims must give back, for each limit of the quota. */
-	int64_t over_quota[SCLASS_MAX_QUOTA_LIMITS];
+	/* What the victims must give back, for each quota. */
+	int quota_count;
+	int64_t over_quota[SCLASS_MAX_QUOTAS];
 
 	/*
 	 * Whether the job really starts once `plan->stops` have gone: on the

@@ -13,7 +13,10 @@
 
 #define DEFAULT_RESTART_COST 300
 
-enum { QUEUE = 1, CLASS = 2 };
+enum {
+	QUEUE = 1,
+	CLASS = 2
+};
 
 typedef int step_fn(draft_t *draft, sclass_error_t *err);
 
@@ -28,9 +31,14 @@ static const struct key {
 } keys[] = {
 	{ "Queue", take_queue, .is_list = true, .selects = QUEUE },
 	{ "Class", take_class, .selects = CLASS },
-	{ "GPUs", take_limit, .is_list = true, .needs = QUEUE, .allows = QUEUE | CLASS, .place = "after Queue= on its line", .begin = begin_quota, .end = end_quota },
-	{ "QOS", take_qos, .is_list = true, .needs = CLASS, .allows = CLASS, .place = "after Class= on its line, for all queues", .begin = begin_qos },
-	{ "Patience", take_patience, .needs = CLASS, .allows = QUEUE | CLASS, .place = "after Class= on its line" },
+	{ "GPUs", take_limit, .is_list = true, .needs = QUEUE,
+	  .allows = QUEUE | CLASS, .place = "after Queue= on its line",
+	  .begin = begin_quota, .end = end_quota },
+	{ "QOS", take_qos, .is_list = true, .needs = CLASS, .allows = CLASS,
+	  .place = "after Class= on its line, for all queues",
+	  .begin = begin_qos },
+	{ "Patience", take_patience, .needs = CLASS, .allows = QUEUE | CLASS,
+	  .place = "after Class= on its line" },
 	{ .name = "RestartCost", take_restart_cost },
 	{ .name = NULL },
 };
@@ -57,9 +65,11 @@ static int take_list(draft_t *draft, take_fn *take_item, const char *list,
 	return 0;
 }
 
-static int take_value(draft_t *draft, const struct key *key, const char *value, sclass_error_t *err)
+static int take_value(draft_t *draft, const struct key *key, const char *value,
+		      sclass_error_t *err)
 {
-	if (key->is_list ? take_list(draft, key->take, value, err) : key->take(draft, value, strlen(value), err))
+	if (key->is_list ? take_list(draft, key->take, value, err) :
+			   key->take(draft, value, strlen(value), err))
 		return -1;
 	return key->end ? key->end(draft, err) : 0;
 }
@@ -74,14 +84,18 @@ typedef struct {
 static bool belongs(const setting_t *setting, const struct key *key)
 {
 	if (key->selects)
-		return !setting->has_value && !(setting->selected & key->selects);
+		return !setting->has_value &&
+		       !(setting->selected & key->selects);
 	return key->needs || !setting->given;
 }
 
 /* "Queue=a GPUs=8 Class=high Patience=60" would be read as for all queues. */
-static bool is_misplaced_class(const setting_t *setting, const sclass_pair_t *pairs, int count)
+static bool is_misplaced_class(const setting_t *setting,
+			       const sclass_pair_t *pairs, int count)
 {
-	return setting->has_value && setting->selected == QUEUE && !strcasecmp(pairs->key, "Class") && (count == 1 || strcasecmp(pairs[1].key, "QOS") != 0);
+	return setting->has_value && setting->selected == QUEUE &&
+	       !strcasecmp(pairs->key, "Class") &&
+	       (count == 1 || strcasecmp(pairs[1].key, "QOS") != 0);
 }
 
 static int take_pairs(void *arg, const sclass_pair_t *pairs, int count,
@@ -98,13 +112,20 @@ static int take_pairs(void *arg, const sclass_pair_t *pairs, int count,
 
 		*culprit = &pairs[taken];
 		if (!key)
-			return sclass_fail(err, "unknown key; the keys are Queue, Class, GPUs, QOS, Patience and RestartCost");
+			return sclass_fail(
+				err,
+				"unknown key; the keys are Queue, Class, GPUs, QOS, Patience and RestartCost");
 		if (is_misplaced_class(&setting, *culprit, count - taken))
-			return sclass_fail(err, "Class= comes right after Queue=, or on a line of its own");
+			return sclass_fail(
+				err,
+				"Class= comes right after Queue=, or on a line of its own");
 		if (!belongs(&setting, key))
 			break;
-		if (key->needs && (!(setting.selected & key->needs) || (setting.selected & ~key->allows) || (setting.given & 1U << (key - keys))))
-			return sclass_fail(err, "%s= comes once, %s", key->name, key->place);
+		if (key->needs && (!(setting.selected & key->needs) ||
+				   (setting.selected & ~key->allows) ||
+				   (setting.given & 1U << (key - keys))))
+			return sclass_fail(err, "%s= comes once, %s", key->name,
+					   key->place);
 		if (key->begin && key->begin(draft, err)) {
 			*culprit = pairs;
 			return -1;
@@ -118,7 +139,10 @@ static int take_pairs(void *arg, const sclass_pair_t *pairs, int count,
 	*culprit = pairs;
 	if (setting.has_value)
 		return taken;
-	return sclass_fail(err, "%s must follow on this line", setting.selected == QUEUE ? "GPUs=" : setting.selected == CLASS ? "QOS= or Patience=" : "GPUs= or Patience=");
+	return sclass_fail(err, "%s must follow on this line",
+			   setting.selected == QUEUE ? "GPUs=" :
+			   setting.selected == CLASS ? "QOS= or Patience=" :
+						       "GPUs= or Patience=");
 }
 
 /* A link that leads nowhere is a mistake, not a wish for the defaults. */
@@ -129,8 +153,8 @@ static bool is_missing(const char *path)
 	return !path || (lstat(path, &status) && errno == ENOENT);
 }
 
-static sclass_config_t *read_draft(const char *path, sclass_class_t reserved,
-				   sclass_error_t *err)
+static sclass_config_t *read_draft(const char *path, const char *text,
+				   sclass_class_t reserved, sclass_error_t *err)
 {
 	draft_t draft = { .config = calloc(1, sizeof(sclass_config_t)),
 			  .reserved = reserved };
@@ -140,8 +164,8 @@ static sclass_config_t *read_draft(const char *path, sclass_class_t reserved,
 		return NULL;
 	}
 	draft.config->restart_cost = DEFAULT_RESTART_COST;
-	if (!is_missing(path) &&
-	    sclass_syntax_read(path, take_pairs, &draft, err)) {
+	if ((text || !is_missing(path)) &&
+	    sclass_syntax_read(path, text, take_pairs, &draft, err)) {
 		sclass_config_destroy(draft.config);
 		return NULL;
 	}
@@ -161,9 +185,10 @@ static sclass_class_t class_without_qos(sclass_config_t *config)
 	return SCLASS_NO_CLASS;
 }
 
-sclass_config_t *sclass_config_read(const char *path, sclass_error_t *err)
+static sclass_config_t *read_whole(const char *path, const char *text,
+				   sclass_error_t *err)
 {
-	sclass_config_t *config = read_draft(path, SCLASS_NO_CLASS, err);
+	sclass_config_t *config = read_draft(path, text, SCLASS_NO_CLASS, err);
 	sclass_class_t robbed;
 
 	if (!config || !(robbed = class_without_qos(config)))
@@ -171,6 +196,16 @@ sclass_config_t *sclass_config_read(const char *path, sclass_error_t *err)
 	/* That shows only at the file's end: read again, to name the line. */
 	sclass_config_destroy(config);
 	sclass_fail(err, "%s: changed while it was being read", path);
-	sclass_config_destroy(read_draft(path, robbed, err));
+	sclass_config_destroy(read_draft(path, text, robbed, err));
 	return NULL;
+}
+
+sclass_config_t *sclass_config_read(const char *path, sclass_error_t *err)
+{
+	return read_whole(path, NULL, err);
+}
+
+sclass_config_t *sclass_config_parse(const char *text, sclass_error_t *err)
+{
+	return read_whole("settings", text, err);
 }

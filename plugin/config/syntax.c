@@ -152,7 +152,8 @@ static int parse_pairs(reader_t *reader, char *at, sclass_error_t *err)
 }
 
 /* A relative `name` is in the folder of the file that includes it. */
-static int open_file(reader_t *reader, const char *name, sclass_error_t *err)
+static int open_file(reader_t *reader, const char *name, const char *text,
+		     sclass_error_t *err)
 {
 	const char *parent =
 		reader->depth ? reader->files[reader->depth - 1].path : "";
@@ -168,7 +169,10 @@ static int open_file(reader_t *reader, const char *name, sclass_error_t *err)
 	if (asprintf(&file.path, "%.*s%s",
 		     slash ? (int) (slash + 1 - parent) : 0, parent, name) < 0)
 		return sclass_fail(err, "out of memory");
-	file.unread = file.text = sclass_text_file_read(file.path, err);
+	file.unread = file.text =
+		text ? strdup(text) : sclass_text_file_read(file.path, err);
+	if (text && !file.text)
+		sclass_fail(err, "out of memory");
 	if (!file.text) {
 		free(file.path);
 		return -1;
@@ -191,7 +195,7 @@ static int parse_include(reader_t *reader, char *at, sclass_error_t *err)
 
 	if (!name || !*name || *skip_blanks(reader, at))
 		return sclass_fail(err, INCLUDE " takes one file name");
-	if (open_file(reader, name, err))
+	if (open_file(reader, name, NULL, err))
 		return sclass_fail_in(err, INCLUDE " %s",
 				      sclass_excerpt(name).text);
 	return 0;
@@ -210,13 +214,13 @@ static int parse_line(reader_t *reader, file_t *file, sclass_error_t *err)
 	return parse_pairs(reader, at, err);
 }
 
-int sclass_syntax_read(const char *path, sclass_pairs_fn *take, void *arg,
-		       sclass_error_t *err)
+int sclass_syntax_read(const char *path, const char *text,
+		       sclass_pairs_fn *take, void *arg, sclass_error_t *err)
 {
 	reader_t reader = { .take = take, .arg = arg };
 	int rc = 0;
 
-	if (open_file(&reader, path, err))
+	if (open_file(&reader, path, text, err))
 		return sclass_fail_in(err, "%s", path);
 	while (reader.depth) {
 		file_t *file = &reader.files[reader.depth - 1];

@@ -17,8 +17,11 @@ typedef struct {
 typedef int sclass_pairs_fn(void *arg, const sclass_pair_t *pairs, int count,
 			    const sclass_pair_t **culprit, sclass_error_t *err);
 
-/* Returns 0, or -1 with an error that starts "FILE:LINE: KEY=VALUE: ". */
-int sclass_syntax_read(const char *path, sclass_pairs_fn *take, void *arg,
-		       sclass_error_t *err);
+/*
+ * Reads `text` under the name `path`, or that file if it is NULL. Returns 0, or
+ * -1 with an error that starts "FILE:LINE: KEY=VALUE: ".
+ */
+int sclass_syntax_read(const char *path, const char *text,
+		       sclass_pairs_fn *take, void *arg, sclass_error_t *err);
 
 #endif

@@ -59,13 +59,15 @@ static void *grow(void *items, int count, size_t size, sclass_error_t *err)
 }
 
 /* Takes the name over. */
-static queue_settings_t *obtain_queue(sclass_config_t *config, char *name, sclass_error_t *err)
+static queue_settings_t *obtain_queue(sclass_config_t *config, char *name,
+				      sclass_error_t *err)
 {
 	queue_settings_t *queue = sclass_config_find_queue(config, name);
 
 	if (!queue && config->queue_count == MAX_QUEUES) {
 		sclass_fail(err, "more than %d queues", MAX_QUEUES);
-	} else if (!queue && (queue = grow(config->queues, config->queue_count, sizeof(*queue), err))) {
+	} else if (!queue && (queue = grow(config->queues, config->queue_count,
+					   sizeof(*queue), err))) {
 		config->queues = queue;
 		queue += config->queue_count++;
 		queue->name = name;
@@ -76,25 +78,28 @@ static queue_settings_t *obtain_queue(sclass_config_t *config, char *name, sclas
 }
 
 int take_queue(draft_t *draft, const char *text, size_t length,
-		      sclass_error_t *err)
+	       sclass_error_t *err)
 {
 	char *name = copy_name("a queue", text, length, err);
-	const queue_settings_t *queue = name ? obtain_queue(draft->config, name, err) : NULL;
+	const queue_settings_t *queue =
+		name ? obtain_queue(draft->config, name, err) : NULL;
 
 	if (!queue)
 		return -1;
 	for (int i = 0; i < draft->queue_count; i++) {
 		if (draft->queues[i] == queue->name)
-			return sclass_fail(err, "%s is given twice", queue->name);
+			return sclass_fail(err, "%s is given twice",
+					   queue->name);
 	}
 	if (draft->queue_count == MAX_LISTED_QUEUES)
-		return sclass_fail(err, "more than %d queues in one list", MAX_LISTED_QUEUES);
+		return sclass_fail(err, "more than %d queues in one list",
+				   MAX_LISTED_QUEUES);
 	draft->queues[draft->queue_count++] = queue->name;
 	return 0;
 }
 
 int take_class(draft_t *draft, const char *text, size_t length,
-		      sclass_error_t *err)
+	       sclass_error_t *err)
 {
 	(void) length;
 	if (!(draft->class = sclass_class_from_name(text)))
@@ -104,28 +109,38 @@ int take_class(draft_t *draft, const char *text, size_t length,
 	return 0;
 }
 
-static bool is_for_same_jobs(const draft_t *draft, const sclass_quota_line_t *line)
+static bool is_for_same_jobs(const draft_t *draft,
+			     const sclass_quota_line_t *line)
 {
-	bool is_same = line->class == draft->class && line->queue_count == draft->queue_count;
+	bool is_same = line->class == draft->class &&
+		       line->queue_count == draft->queue_count;
 
 	for (int i = 0; is_same && i < draft->queue_count; i++)
-		is_same = sclass_quota_line_covers(line, draft->queues[i], draft->class);
+		is_same = sclass_quota_line_covers(line, draft->queues[i],
+						   draft->class);
 	return is_same;
 }
 
 int begin_quota(draft_t *draft, sclass_error_t *err)
 {
 	sclass_config_t *config = draft->config;
-	const sclass_quota_t *known = sclass_config_job_quota(config, draft->queues[0], draft->class);
+	const sclass_quota_t *known =
+		sclass_config_job_quota(config, draft->queues[0], draft->class);
 	sclass_quota_line_t **lines, *line;
 
 	for (int i = 0; known && i < known->count; i++) {
 		if (is_for_same_jobs(draft, known->limits[i].line))
-			return sclass_fail(err, "%s already %s a quota%s", draft->queue_count > 1 ? "these queues" : "this queue", draft->queue_count > 1 ? "have" : "has", draft->class ? " for this class" : "");
+			return sclass_fail(
+				err, "%s already %s a quota%s",
+				draft->queue_count > 1 ? "these queues" :
+							 "this queue",
+				draft->queue_count > 1 ? "have" : "has",
+				draft->class ? " for this class" : "");
 	}
 	if (config->line_count == MAX_QUOTA_LINES)
 		return sclass_fail(err, "more than %d quotas", MAX_QUOTA_LINES);
-	if (!(lines = grow(config->lines, config->line_count, sizeof(line), err)))
+	if (!(lines = grow(config->lines, config->line_count, sizeof(line),
+			   err)))
 		return -1;
 	config->lines = lines;
 	if (!(line = grow(NULL, 0, sizeof(*line), err)))
@@ -140,9 +155,10 @@ int begin_quota(draft_t *draft, sclass_error_t *err)
 	return 0;
 }
 
-static int apply_limit(queue_settings_t *queue, const sclass_quota_limit_t *limit, sclass_error_t *err)
+static int apply_limit(queue_settings_t *queue,
+		       const sclass_quota_limit_t *limit, sclass_error_t *err)
 {
-	for (sclass_class_t class = 0; class < SCLASS_CLASS_COUNT; class++) {
+	for (sclass_class_t class = 0; class < SCLASS_CLASS_COUNT; class ++) {
 		sclass_quota_t **quota = &queue->quotas[class];
 
 		if (limit->line->class && limit->line->class != class)
@@ -150,7 +166,10 @@ static int apply_limit(queue_settings_t *queue, const sclass_quota_limit_t *limi
 		if (!*quota && !(*quota = grow(NULL, 0, sizeof(**quota), err)))
 			return -1;
 		if ((*quota)->count == SCLASS_MAX_QUOTA_LIMITS)
-			return sclass_fail(err, "more than %d limits for one job of queue %s", SCLASS_MAX_QUOTA_LIMITS, queue->name);
+			return sclass_fail(
+				err,
+				"more than %d limits for one job of queue %s",
+				SCLASS_MAX_QUOTA_LIMITS, queue->name);
 		(*quota)->limits[(*quota)->count++] = *limit;
 	}
 	return 0;
@@ -168,28 +187,32 @@ static size_t gres_name_length(const char *text, size_t length)
 	size_t skipped = 0;
 
 	for (size_t i = 0; i < sizeof(names) / sizeof(*names); i++) {
-		if (strlen(names[i]) <= length && !strncasecmp(text, names[i], strlen(names[i])))
+		if (strlen(names[i]) <= length &&
+		    !strncasecmp(text, names[i], strlen(names[i])))
 			skipped = strlen(names[i]);
 	}
 	return skipped;
 }
 
 /* Takes the line's last limit back, and keeps the smaller of two numbers. */
-static int merge_last_into(sclass_config_t *config, sclass_quota_line_t *line, int earlier)
+static int merge_last_into(sclass_config_t *config, sclass_quota_line_t *line,
+			   int earlier)
 {
 	uint32_t gpus = line->quota.limits[--line->quota.count].gpus;
 
 	config->limit_count--;
-	line->quota.limits[earlier].gpus = MIN(line->quota.limits[earlier].gpus, gpus);
+	line->quota.limits[earlier].gpus =
+		MIN(line->quota.limits[earlier].gpus, gpus);
 	return 0;
 }
 
 int take_limit(draft_t *draft, const char *text, size_t length,
-		      sclass_error_t *err)
+	       sclass_error_t *err)
 {
 	sclass_config_t *config = draft->config;
 	sclass_quota_line_t *line = config->lines[config->line_count - 1];
-	const char *type = text + gres_name_length(text, length), *end = text + length;
+	const char *type = text + gres_name_length(text, length),
+		   *end = text + length;
 	const char *colon = memchr(type, ':', end - type);
 	const char *number = colon ? colon + 1 : type;
 	sclass_quota_limit_t *limit;
@@ -228,7 +251,8 @@ int end_quota(draft_t *draft, sclass_error_t *err)
 
 	draft->has_named_total = false;
 	for (int i = 0; i < line->queue_count; i++) {
-		queue_settings_t *queue = sclass_config_find_queue(config, line->queues[i]);
+		queue_settings_t *queue =
+			sclass_config_find_queue(config, line->queues[i]);
 
 		for (int limit = 0; limit < line->quota.count; limit++) {
 			if (apply_limit(queue, &line->quota.limits[limit], err))
@@ -260,7 +284,7 @@ sclass_class_t owner_of(const draft_t *draft, const char *qos)
 }
 
 int take_qos(draft_t *draft, const char *text, size_t length,
-		    sclass_error_t *err)
+	     sclass_error_t *err)
 {
 	char **names = draft->config->qos[draft->class];
 	char *name = copy_name("a QOS", text, length, err);
@@ -286,7 +310,8 @@ int take_qos(draft_t *draft, const char *text, size_t length,
 	return -1;
 }
 
-static int take_seconds(bool *is_set, uint32_t *seconds, const char *text, size_t length, sclass_error_t *err)
+static int take_seconds(bool *is_set, uint32_t *seconds, const char *text,
+			size_t length, sclass_error_t *err)
 {
 	if (*is_set)
 		return sclass_fail(err, "this key is given twice");
@@ -297,22 +322,28 @@ static int take_seconds(bool *is_set, uint32_t *seconds, const char *text, size_
 	return 0;
 }
 
-int take_patience(draft_t *draft, const char *text, size_t length, sclass_error_t *err)
+int take_patience(draft_t *draft, const char *text, size_t length,
+		  sclass_error_t *err)
 {
 	patience_t *patience = &draft->config->patience[draft->class];
 
 	if (!draft->queue_count)
-		return take_seconds(&patience->is_set, &patience->seconds, text, length, err);
+		return take_seconds(&patience->is_set, &patience->seconds, text,
+				    length, err);
 	for (int i = 0; i < draft->queue_count; i++) {
-		patience = &sclass_config_find_queue(draft->config, draft->queues[i])->patience[draft->class];
-		if (take_seconds(&patience->is_set, &patience->seconds, text, length, err))
+		patience = &sclass_config_find_queue(draft->config,
+						     draft->queues[i])
+				    ->patience[draft->class];
+		if (take_seconds(&patience->is_set, &patience->seconds, text,
+				 length, err))
 			return -1;
 	}
 	return 0;
 }
 
 int take_restart_cost(draft_t *draft, const char *text, size_t length,
-			     sclass_error_t *err)
+		      sclass_error_t *err)
 {
-	return take_seconds(&draft->has_restart_cost, &draft->config->restart_cost, text, length, err);
+	return take_seconds(&draft->has_restart_cost,
+			    &draft->config->restart_cost, text, length, err);
 }

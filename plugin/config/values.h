@@ -28,7 +28,8 @@ typedef struct {
 typedef int take_fn(draft_t *draft, const char *text, size_t length,
 		    sclass_error_t *err);
 
-take_fn take_queue, take_class, take_limit, take_qos, take_patience, take_restart_cost;
+take_fn take_queue, take_class, take_limit, take_qos, take_patience,
+	take_restart_cost;
 
 /* Before the first item of their lists. They fail if that was given before. */
 int begin_quota(draft_t *draft, sclass_error_t *err);

@@ -44,7 +44,7 @@ static void create(void)
 		.host = slurm_host,
 		.node_count = node_count,
 		.queue_count = queue_limit,
-		.restart_cost = sclass_config_restart_cost(queues_config()),
+		.config = queues_config(),
 	});
 	nodes_tell_all(sched);
 	scan_jobs(sched, SCAN_FIRST);

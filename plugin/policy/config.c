@@ -56,7 +56,8 @@ sclass_class_t sclass_config_class(const sclass_config_t *config,
 	return SCLASS_NO_CLASS;
 }
 
-queue_settings_t *sclass_config_find_queue(const sclass_config_t *config, const char *name)
+queue_settings_t *sclass_config_find_queue(const sclass_config_t *config,
+					   const char *name)
 {
 	for (int i = 0; name && i < config->queue_count; i++) {
 		if (!strcmp(config->queues[i].name, name))
@@ -65,12 +66,15 @@ queue_settings_t *sclass_config_find_queue(const sclass_config_t *config, const 
 	return NULL;
 }
 
-const sclass_quota_line_t *sclass_config_quota_line(const sclass_config_t *config, int index)
+const sclass_quota_line_t *
+sclass_config_quota_line(const sclass_config_t *config, int index)
 {
-	return index >= 0 && index < config->line_count ? config->lines[index] : NULL;
+	return index >= 0 && index < config->line_count ? config->lines[index] :
+							  NULL;
 }
 
-bool sclass_quota_line_covers(const sclass_quota_line_t *line, const char *queue, sclass_class_t class)
+bool sclass_quota_line_covers(const sclass_quota_line_t *line,
+			      const char *queue, sclass_class_t class)
 {
 	for (int i = 0; i < line->queue_count; i++) {
 		if (!strcmp(line->queues[i], queue))
@@ -84,9 +88,12 @@ bool sclass_quota_line_is_plain(const sclass_quota_line_t *line)
 	return line->queue_count == 1 && !line->class;
 }
 
-const sclass_quota_t *sclass_config_job_quota(const sclass_config_t *config, const char *queue, sclass_class_t class)
+const sclass_quota_t *sclass_config_job_quota(const sclass_config_t *config,
+					      const char *queue,
+					      sclass_class_t class)
 {
-	const queue_settings_t *settings = sclass_config_find_queue(config, queue);
+	const queue_settings_t *settings =
+		sclass_config_find_queue(config, queue);
 
 	return settings ? settings->quotas[class] : NULL;
 }
@@ -94,7 +101,8 @@ const sclass_quota_t *sclass_config_job_quota(const sclass_config_t *config, con
 const sclass_quota_t *sclass_config_quota(const sclass_config_t *config,
 					  const char *queue)
 {
-	const sclass_quota_t *all = sclass_config_job_quota(config, queue, SCLASS_NO_CLASS);
+	const sclass_quota_t *all =
+		sclass_config_job_quota(config, queue, SCLASS_NO_CLASS);
 
 	for (int i = 0; all && i < all->count; i++) {
 		if (sclass_quota_line_is_plain(all->limits[i].line))
@@ -108,11 +116,15 @@ int sclass_config_limit_count(const sclass_config_t *config)
 	return config->limit_count;
 }
 
-uint32_t sclass_config_patience(const sclass_config_t *config, const char *queue, sclass_class_t class)
+uint32_t sclass_config_patience(const sclass_config_t *config,
+				const char *queue, sclass_class_t class)
 {
-	const queue_settings_t *settings = sclass_config_find_queue(config, queue);
+	const queue_settings_t *settings =
+		sclass_config_find_queue(config, queue);
 
-	return settings && settings->patience[class].is_set ? settings->patience[class].seconds : config->patience[class].seconds;
+	return settings && settings->patience[class].is_set ?
+		       settings->patience[class].seconds :
+		       config->patience[class].seconds;
 }
 
 const char *sclass_config_queue(const sclass_config_t *config, int index)

@@ -15,7 +15,8 @@ typedef struct {
 
 typedef struct {
 	char *name;
-	sclass_quota_t *quotas[SCLASS_CLASS_COUNT]; /* or NULL; the types are the lines' */
+	sclass_quota_t *quotas[SCLASS_CLASS_COUNT]; /* or NULL; the types are
+						       the lines' */
 	patience_t patience[SCLASS_CLASS_COUNT];
 } queue_settings_t;
 
@@ -31,6 +32,7 @@ struct sclass_config {
 };
 
 /* NULL if no line names it. */
-queue_settings_t *sclass_config_find_queue(const sclass_config_t *config, const char *name);
+queue_settings_t *sclass_config_find_queue(const sclass_config_t *config,
+					   const char *name);
 
 #endif

@@ -27,12 +27,14 @@ static const note_t facts_note = {
 	  "unsignalled", "v" },
 	" v=1",
 };
-static const note_t reason_note = { { "why", "job", "until" }, "" };
+static const note_t reason_note = { { "why", "job", "until", "quota" }, "" };
 
 static const char *const why_names[] = {
 	[SCLASS_WHY_UNKNOWN] = "unknown",
 	[SCLASS_WHY_RESOURCES] = "resources",
 	[SCLASS_WHY_VICTIMS] = "victims",
+	[SCLASS_WHY_PATIENCE] = "patience",
+	[SCLASS_WHY_PAUSED] = "paused",
 	[SCLASS_WHY_QUOTA] = "quota",
 	[SCLASS_WHY_TURN] = "turn",
 	[SCLASS_WHY_HIGHER_CLASS] = "higher-class",
@@ -249,6 +251,7 @@ sclass_reason_t sclass_reason_read(const char *comment)
 	sclass_reason_t reason = {
 		.job = number_of(block, "job", UINT32_MAX),
 		.until = number_of(block, "until", INT64_MAX),
+		.quota = number_of(block, "quota", UINT32_MAX),
 	};
 
 	for (size_t i = 0; i < sizeof(why_names) / sizeof(*why_names); i++) {
@@ -269,6 +272,7 @@ char *sclass_reason_write(const char *comment, const sclass_reason_t *reason)
 			why_names[reason->why]);
 	add_field(fields, "job", reason->job);
 	add_field(fields, "until", reason->until);
+	add_field(fields, "quota", reason->quota);
 	return write_note(comment, &reason_note, fields);
 }
 

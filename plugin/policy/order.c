@@ -25,6 +25,8 @@ int sclass_order_compare(const sclass_place_t *a, const sclass_place_t *b)
 {
 	if (sort_class(a) != sort_class(b))
 		return COMPARE(sort_class(b), sort_class(a));
+	if (a->promoted_at != b->promoted_at)
+		return COMPARE(b->promoted_at, a->promoted_at);
 	if (a->class == SCLASS_HIGH)
 		return sclass_order_by_wait(a, b);
 	return COMPARE(b->was_preempted, a->was_preempted);

@@ -132,7 +132,11 @@ static int64_t fewest_gpus(const sclass_size_t *size, const char *type)
 bool sclass_size_needs_stock(const sclass_size_t *size,
 			     const sclass_quota_t *quota)
 {
-	return size->whole_nodes || quota->count > 1 || quota->limits[0].type;
+	for (int i = 0; i < quota->count; i++) {
+		if (quota->limits[i].type)
+			return true;
+	}
+	return size->whole_nodes;
 }
 
 void sclass_size_add(sclass_need_t *need, const sclass_size_t *size,
@@ -155,6 +159,21 @@ void sclass_size_add(sclass_need_t *need, const sclass_size_t *size,
 	}
 }
 
+/* Of several limits on one type, only this one says what is out of reach. */
+static bool is_tightest(const sclass_quota_t *quota, int index)
+{
+	const sclass_quota_limit_t *limit = &quota->limits[index];
+
+	for (int i = 0; i < quota->count; i++) {
+		const sclass_quota_limit_t *other = &quota->limits[i];
+
+		if (other->type && !strcmp(other->type, limit->type) &&
+		    other->gpus < (uint64_t) limit->gpus + (i < index))
+			return false;
+	}
+	return true;
+}
+
 int sclass_size_check(const sclass_need_t *need, const sclass_quota_t *quota,
 		      const sclass_stock_t *stock, sclass_error_t *err)
 {
@@ -170,7 +189,8 @@ int sclass_size_check(const sclass_need_t *need, const sclass_quota_t *quota,
 					   need->by_limit[i],
 					   limit->type ? limit->type : "",
 					   limit->type ? " " : "", limit->gpus);
-		if (limit->type && stock->by_limit[i] > limit->gpus)
+		if (limit->type && stock->by_limit[i] > limit->gpus &&
+		    is_tightest(quota, i))
 			out_of_reach += stock->by_limit[i] - limit->gpus;
 	}
 	/* A job that names no type can still exceed all of them together. */

@@ -171,11 +171,10 @@ static bool is_on_nodes(const search_t *search, int candidate)
 	return false;
 }
 
-static bool relieves_quota(const model_t *model, int candidate)
+static bool relieves_quota(const sclass_problem_t *problem, int candidate)
 {
-	for (int q = 0; q < SCLASS_MAX_QUOTA_LIMITS; q++)
-		if (model->over_quota[q] > 0 &&
-		    model->problem->candidates[candidate].quota_relief[q] > 0)
+	for (int q = 0; q < problem->quota_count; q++)
+		if (problem->candidates[candidate].quota_relief[q] > 0)
 			return true;
 	return false;
 }
@@ -224,10 +223,9 @@ static void try_cheapest_jobs(search_t *search, int *victims)
 	}
 	for (int i = 0; i < count; i++)
 		model_set(model, victims[i],
-			  i >= possible && is_on_nodes(search, victims[i]));
-	for (int i = count - 1; i >= 0 && !model_within_quota(model); i--)
-		if (relieves_quota(model, victims[i]))
-			model_set(model, victims[i], true);
+			  i >= possible && (is_on_nodes(search, victims[i]) ||
+					    relieves_quota(search->problem,
+							   victims[i])));
 	trim_plan(search);
 }
 

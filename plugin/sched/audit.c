@@ -6,6 +6,7 @@
 #include "plugin/sched/fit.h"
 #include "plugin/sched/job.h"
 #include "plugin/sched/preemption.h"
+#include "plugin/sched/quota.h"
 #include "plugin/sched/reason.h"
 #include "plugin/sched/turn.h"
 #include "plugin/sched/victim.h"
@@ -52,8 +53,7 @@ static bool shares_with_victims(const sched_t *sched, const claim_t *claim)
 
 	FOR_EACH (job_t, job, sched->leaving)
 		if (job_runs_on(job, footprint->nodes) ||
-		    (job->run->queue == footprint->queue &&
-		     footprint->queue->setup.quota))
+		    quotas_overlap(job->run->quota, footprint->quota))
 			return true;
 	return false;
 }

@@ -3,6 +3,8 @@
 #include "plugin/sched/fit.h"
 #include "plugin/sched/job.h"
 #include "plugin/sched/line.h"
+#include "plugin/sched/quota.h"
+#include "plugin/sched/relief.h"
 #include "plugin/sched/victim.h"
 
 #define TO(state) (1U << (state))
@@ -36,6 +38,13 @@ static void insert_in_order(sched_t *sched, claim_t *claim)
 	     at--)
 		sched->claims.items[at] = sched->claims.items[at - 1];
 	sched->claims.items[at] = claim;
+}
+
+void claim_reorder(sched_t *sched, claim_t *claim)
+{
+	REMOVE_ITEM(sched->claims, claim);
+	insert_in_order(sched, claim);
+	sched->claims_advanced_for = 0;
 }
 
 /* The one way to change a claim's state, with all that follows from it. */
@@ -104,7 +113,8 @@ claim_t *claim_create(sched_t *sched, job_t *job, footprint_t *footprint,
 	if (is_firm)
 		make_firm_ahead(sched, record);
 	claims_end_overtaken(sched, record, footprint->nodes, is_firm);
-	*claim = (claim_t){ CLAIM_NEW, job, *footprint, has_victims };
+	*claim = (claim_t){ CLAIM_NEW, job, sched->now, *footprint,
+			    has_victims };
 	*footprint = (footprint_t){ 0 };
 	claim_set_state(sched, claim,
 			is_firm ? CLAIM_WAITING : CLAIM_PROVISIONAL);
@@ -133,13 +143,12 @@ void claims_end_overtaken(sched_t *sched, const record_t *record,
 {
 	for (int i = sched->claims.count - 1; i >= 0; i--) {
 		claim_t *claim = sched->claims.items[i];
-		const queue_t *queue = claim->footprint.queue;
 
 		if (!claim_binds(claim, record) &&
 		    (binds_all || claim_is_behind(claim, record)) &&
 		    (nodeset_overlaps(claim->footprint.nodes, nodes) ||
-		     (record && record->line->queue == queue &&
-		      queue->setup.quota)))
+		     (record && quotas_overlap(quota_of(record),
+					       claim->footprint.quota))))
 			claim_end(sched, claim, CLAIM_NO_ROOM);
 	}
 }
@@ -164,7 +173,9 @@ bool claim_awaits_nodes(const sched_t *sched, const claim_t *claim)
 {
 	return nodeset_overlaps(claim->footprint.nodes,
 				sched->states.completing) ||
-	       (sched->leaving.count && last_to_leave(sched, claim));
+	       (sched->leaving.count && last_to_leave(sched, claim)) ||
+	       (claim->footprint.awaits_limits &&
+		relief_is_completing(sched, &claim->footprint.awaited));
 }
 
 /* O1 holds between claims, whoever's victims leave first. */
@@ -243,6 +254,18 @@ int64_t claims_ahead_until(const sched_t *sched, const record_t *record)
 		if (is_ahead(claim, record))
 			until = MAX(until, claim->footprint.free_at);
 	return until;
+}
+
+int64_t sclass_sched_oldest_claim(const sclass_sched_t *sched, int queue)
+{
+	int64_t oldest = 0;
+
+	FOR_EACH (claim_t, claim, sched->claims)
+		if (claim_is_firm(claim) &&
+		    claim->footprint.queue->index == queue &&
+		    (!oldest || claim->made_at < oldest))
+			oldest = claim->made_at;
+	return oldest;
 }
 
 sclass_reason_t claim_reason(const sched_t *sched, const claim_t *claim)

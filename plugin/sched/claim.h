@@ -25,16 +25,20 @@ static inline sclass_booking_t footprint_booking(const footprint_t *footprint,
 						 const job_t *job)
 {
 	return (sclass_booking_t){
-		{ job->id, footprint->queue->index, footprint->way.id },
-		footprint->count,
-		footprint->charges,
-		NULL,
+		.attempt = { job->id, footprint->queue->index,
+			     footprint->way.id },
+		.count = footprint->count,
+		.charges = footprint->charges,
+		.nodes = footprint->nodes,
 	};
 }
 
 /* Takes the footprint over. Without victims, it is provisional at first. */
 claim_t *claim_create(sched_t *sched, job_t *job, footprint_t *footprint,
 		      bool has_victims);
+
+/* After its holder has got another place. */
+void claim_reorder(sched_t *sched, claim_t *claim);
 
 /* Frees it. */
 void claim_end(sched_t *sched, claim_t *claim, claim_end_t end);

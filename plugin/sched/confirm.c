@@ -1,4 +1,4 @@
-/* The last word on where a job could run: the host's, and the quota's (P2). */
+/* The last word on where a job could run: the host's, and the quotas' (P2). */
 #include "plugin/sched/confirm.h"
 #include "plugin/sched/budget.h"
 #include "plugin/sched/eligibility.h"
@@ -9,8 +9,6 @@
 
 /* A cycle makes so many whatever its budget, so that each search ends. */
 #define LEAST_DRY_RUNS 2
-
-typedef SCLASS_ARRAY(uint32_t) ids_t;
 
 /* Frees both lists. */
 static sclass_answer_t ask(sched_t *sched, sclass_dry_run_t *run, ids_t *gone,
@@ -55,15 +53,16 @@ static memo_t *find_memo(const fit_t *fit, uint64_t key)
 	return NULL;
 }
 
-static bool must_pause(search_t *search)
+static bool must_cut_off(search_t *search)
 {
-	search->is_paused |= search->may_pause &&
-			     search->sched->budget.dry_runs >= LEAST_DRY_RUNS &&
-			     budget_is_spent(search->sched);
-	return search->is_paused;
+	search->is_cut_off |=
+		search->may_cut_off &&
+		search->sched->budget.dry_runs >= LEAST_DRY_RUNS &&
+		budget_is_spent(search->sched);
+	return search->is_cut_off;
 }
 
-/* NULL if the search has paused. The answer holds until the next call. */
+/* NULL if the search is cut off. The answer holds until the next call. */
 static const memo_t *try_on(search_t *search, const sclass_plan_t *solution,
 			    int component, const nodeset_t *nodes,
 			    bool as_of_now)
@@ -75,13 +74,15 @@ static const memo_t *try_on(search_t *search, const sclass_plan_t *solution,
 		.attempt = option_attempt(search->subject.option, record->job,
 					  record->line->queue),
 		.component = component,
+		.disregards_usage = search->subject.overrun->is_over_alone,
 	};
 	uint64_t key = sclass_hash(run.attempt.job_id, run.attempt.way);
 	ids_t gone = { 0 }, staying = { 0 };
 	const memo_t *known;
 	memo_t memo = { .usage = sched->generation.usage, .time = sched->now };
 
-	key = nodeset_hash(sclass_hash(key, component), nodes);
+	key = sclass_hash(sclass_hash(key, component), run.disregards_usage);
+	key = nodeset_hash(key, nodes);
 	for (int i = 0; i < search->snapshot->occupants.count; i++) {
 		const occupant_t *occupant =
 			&search->snapshot->occupants.items[i];
@@ -96,7 +97,7 @@ static const memo_t *try_on(search_t *search, const sclass_plan_t *solution,
 	if (known && as_of_now &&
 	    (known->usage != memo.usage || known->time != memo.time))
 		known = NULL;
-	if (known || (!as_of_now && must_pause(search))) {
+	if (known || (!as_of_now && must_cut_off(search))) {
 		free(gone.items);
 		free(staying.items);
 		return known;
@@ -148,9 +149,10 @@ static nodeset_t *roomy_nodes(const search_t *search,
 	return nodes;
 }
 
-/* With `amounts`, on any nodes that have room. It notes the nodes taken. */
+/* With `amounts`, on any nodes that have room. It notes the nodes taken, and
+ * the charge. */
 static bool has_room(search_t *search, sclass_plan_t *solution, int component,
-		     const sclass_amount_t *amounts)
+		     const sclass_amount_t *amounts, sclass_charge_t *charge)
 {
 	const snapshot_t *snapshot = search->snapshot;
 	nodeset_t *nodes =
@@ -167,6 +169,8 @@ static bool has_room(search_t *search, sclass_plan_t *solution, int component,
 		memo = try_on(search, solution, component, nodes, false);
 	}
 	fits = memo && memo->answer != SCLASS_NO_ROOM;
+	if (fits)
+		*charge = memo->charge;
 	if (fits && amounts)
 		NODESET_FOR_EACH (index, nodes)
 			solution->component[snapshot->slot[index]] = component;
@@ -183,7 +187,8 @@ sclass_need_t confirm_need(const search_t *search,
 	sclass_attempt_t attempt = option_attempt(option, record->job, queue);
 	sclass_need_t need = { 0 };
 
-	for (int i = 0; queue->setup.quota && i < option->model.count; i++) {
+	for (int i = 0; quota_of(record)->limits && i < option->model.count;
+	     i++) {
 		const sclass_demand_t *demand =
 			&option->model.components[i].demand;
 		nodeset_t *nodes = snapshot_nodes_of(
@@ -204,15 +209,15 @@ static bool fits_the_quota(const search_t *search,
 			   const sclass_plan_t *solution,
 			   const sclass_amount_t *amounts)
 {
-	const queue_t *queue = search->subject.record->line->queue;
+	const quota_t *quota = quota_of(search->subject.record);
 	const snapshot_t *snapshot = search->snapshot;
 	sclass_need_t need = confirm_need(search, solution);
 	sclass_tally_t room = search->room;
 	sclass_stock_t stock = { 0 };
 
-	for (int limit = 0; limit < queue->setup.quota->count; limit++) {
+	for (int limit = 0; limit < quota_count(quota); limit++) {
 		int kind = sclass_kinds_find(&snapshot->kinds,
-					     quota_resource(queue, limit));
+					     quota_resource(quota, limit));
 
 		for (int i = 0; i < snapshot->candidates.count; i++)
 			if (solution->stops[i])
@@ -226,7 +231,43 @@ static bool fits_the_quota(const search_t *search,
 	for (int i = 0; i < snapshot->node_count; i++)
 		if (solution->component[i] >= 0)
 			stock.total += amounts[i].of[SCLASS_GPUS];
-	return sclass_quota_fits(queue->setup.quota, &room, &need, &stock);
+	return sclass_quota_fits(quota->limits, &room, &need, &stock);
+}
+
+bool confirm_limits(const search_t *search, const sclass_plan_t *solution,
+		    sclass_booking_t job)
+{
+	const snapshot_t *snapshot = search->snapshot;
+	sched_t *sched = search->sched;
+
+	(void) relief_list_leaving(sched);
+	for (int i = 0; i < snapshot->candidates.count; i++)
+		if (solution->stops[i])
+			SCLASS_APPEND(sched->gone,
+				      snapshot->candidates.items[i].job_id);
+	job.gone = ids_view(&sched->gone);
+	return ASK_HOST(sched, is_within_limits, &job, sched->bookings.items,
+			sched->bookings.count);
+}
+
+static bool fits_the_limits(const search_t *search,
+			    const sclass_plan_t *solution,
+			    const sclass_charge_t *charges)
+{
+	const record_t *record = search->subject.record;
+	sclass_booking_t booking = option_booking(
+		search->subject.option, record->job, record->line->queue);
+	nodeset_t *nodes = nodeset_create(search->sched->node_count);
+	bool fits;
+
+	for (int i = 0; i < search->snapshot->node_count; i++)
+		nodeset_put(nodes, search->snapshot->node_index[i],
+			    solution->component[i] >= 0);
+	booking.charges = charges;
+	booking.nodes = nodes;
+	fits = confirm_limits(search, solution, booking);
+	free(nodes);
+	return fits;
 }
 
 bool confirm_solution(void *arg, sclass_plan_t *solution, bool anywhere)
@@ -234,17 +275,23 @@ bool confirm_solution(void *arg, sclass_plan_t *solution, bool anywhere)
 	search_t *search = arg;
 	const snapshot_t *snapshot = search->snapshot;
 	sclass_amount_t *amounts;
+	sclass_charge_t *charges; /* the amounts are the memos' */
 	bool fits = true;
 
-	if (search->is_paused)
+	if (search->is_cut_off)
 		return false;
 	amounts = count_free(snapshot, solution);
+	SCLASS_NEW(charges, snapshot->demand_count);
 	for (int i = 0; anywhere && i < snapshot->node_count; i++)
 		solution->component[i] = -1;
 	for (int i = 0; fits && i < snapshot->demand_count; i++)
-		fits = has_room(search, solution, i, anywhere ? amounts : NULL);
-	if (fits && search->subject.record->line->queue->setup.quota)
+		fits = has_room(search, solution, i, anywhere ? amounts : NULL,
+				&charges[i]);
+	if (fits && quota_of(search->subject.record)->limits)
 		fits = fits_the_quota(search, solution, amounts);
+	if (fits && search->subject.overrun->shortfalls.count)
+		fits = fits_the_limits(search, solution, charges);
+	free(charges);
 	free(amounts);
 	return fits;
 }

@@ -5,6 +5,7 @@
 #include "plugin/sched/eligibility.h"
 #include "plugin/sched/expectation.h"
 #include "plugin/sched/job.h"
+#include "plugin/sched/patience.h"
 #include "plugin/sched/preemption.h"
 #include "plugin/sched/turn.h"
 
@@ -34,7 +35,7 @@ static bool is_refused(const sched_t *sched, const record_t *record)
 			    sched->generation.usage, NOT_YET_LIFE) == FRESH;
 }
 
-static staleness_t plan_staleness(const sched_t *sched, const record_t *record,
+static staleness_t plan_staleness(sched_t *sched, const record_t *record,
 				  uint64_t nodes, bool is_head)
 {
 	const fit_t *fit = record_fit(record);
@@ -49,11 +50,15 @@ static staleness_t plan_staleness(const sched_t *sched, const record_t *record,
 	if (is_new && record->eq_class->examined.is_backlog &&
 	    !fit->planned.generation)
 		return STALE_BACKLOG;
-	if (fit->outcome == OUTCOME_PAUSED ||
+	if (fit->outcome == OUTCOME_CUT_OFF ||
+	    patience_has_run_out(sched, record) ||
 	    (is_new && is_head && fit->outcome != OUTCOME_NO_ROOM) ||
 	    (is_new && firm_claims_are_behind(sched, record)))
 		return STALE_NEW;
-	if (staleness > STALE_CHANGED && fit->planned_on != nodes)
+	if (staleness > STALE_CHANGED &&
+	    (fit->planned_on != nodes ||
+	     (fit->deferral == SCLASS_WHY_PATIENCE &&
+	      fit->saves != sched->saves)))
 		return STALE_CHANGED;
 	/* O7 needs a fresh look, however many other answers are old. */
 	return staleness == STALE_OLD && record->job->state == JOB_EXPECTED ?
@@ -130,11 +135,11 @@ static void note_failure(sched_t *sched, const record_t *record, fit_t *fit,
 		[OUTCOME_NOT_YET] = "nothing to claim for now",
 		[OUTCOME_NOT_THIS_JOB] =
 			"its limits or its time do not allow it",
-		[OUTCOME_PAUSED] = "the search goes on in the next cycle",
+		[OUTCOME_CUT_OFF] = "the search goes on in the next cycle",
 	};
 
 	trace(sched, "JobId=%u: %s", record->job->id, words[outcome]);
-	if (outcome == OUTCOME_PAUSED)
+	if (outcome == OUTCOME_CUT_OFF)
 		budget_note_backlog(sched, SCLASS_BACKLOG_CHANGES);
 	if (outcome == OUTCOME_NOT_THIS_JOB) {
 		if (record->eq_class)
@@ -152,6 +157,43 @@ static bool has_room_in(const record_t *record)
 	return record->job->room && record->job->room->line == record->line;
 }
 
+static void set_deferral(sched_t *sched, fit_t *fit, sclass_why_t deferral)
+{
+	if (fit->deferral != deferral)
+		fit->explained_in = 0;
+	fit->deferral = deferral;
+	fit->saves = sched->saves;
+}
+
+/* A plan that has to wait is as good as none: the job has no room for now. */
+static plan_t *plan_for_now(sched_t *sched, const round_t *round,
+			    record_t *record, outcome_t *outcome)
+{
+	fit_t *fit = record_fit(record);
+	plan_t *plan =
+		preemption_plan(sched, record, round->contested, outcome);
+
+	if (plan && patience_defers(sched, plan)) {
+		int64_t until = patience_ends_at(plan->record);
+
+		trace(sched, "JobId=%u could preempt, and is patient",
+		      record->job->id);
+		sched->patience_ends_at = MIN(sched->patience_ends_at, until);
+		set_deferral(sched, fit, SCLASS_WHY_PATIENCE);
+		plan_destroy(plan);
+		*outcome = OUTCOME_NO_ROOM;
+		return NULL;
+	}
+	if (*outcome != OUTCOME_CUT_OFF)
+		set_deferral(
+			sched, fit,
+			!plan && *outcome == OUTCOME_NO_ROOM &&
+					preemption_is_paused(sched, record) ?
+				SCLASS_WHY_PAUSED :
+				SCLASS_WHY_UNKNOWN);
+	return plan;
+}
+
 static void look_into(sched_t *sched, const round_t *round, record_t *record,
 		      bool is_head)
 {
@@ -162,14 +204,15 @@ static void look_into(sched_t *sched, const round_t *round, record_t *record,
 
 	trace(sched, "considering JobId=%u, class %s", record->job->id,
 	      sclass_class_name(record->line->class));
-	plan = preemption_plan(sched, record, round->contested, &outcome);
+	plan = plan_for_now(sched, round, record, &outcome);
 	cost = ASK_HOST(sched, work_clock) - began_at;
-	record->job->is_considered |= outcome != OUTCOME_PAUSED;
+	record->job->is_considered |= outcome != OUTCOME_CUT_OFF;
 	if (!plan) {
 		if (has_room_in(record))
 			job_lose_room(sched, record->job);
 		note_failure(sched, record, fit, outcome);
-		if (outcome == OUTCOME_NO_ROOM && cost > LONG_SEARCH)
+		if (outcome == OUTCOME_NO_ROOM && cost > LONG_SEARCH &&
+		    !fit->deferral)
 			fit->rests_until = sched->now + REST_FACTOR * cost;
 	} else if (act_on(sched, round, plan, is_head)) {
 		fit->outcome = OUTCOME_NOT_YET;
@@ -247,7 +290,7 @@ void consider_return(sched_t *sched, const round_t *round, record_t *record)
 		return;
 	if ((plan = preemption_plan(sched, record, round->contested, &outcome)))
 		preemption_carry_out(sched, plan);
-	else if (outcome != OUTCOME_PAUSED)
+	else if (outcome != OUTCOME_CUT_OFF)
 		stamp_renew(sched, &class->refused, generation);
 	plan_destroy(plan);
 }

@@ -13,7 +13,10 @@ sclass_sched_t *sclass_sched_create(const sclass_setup_t *setup)
 	int count = setup->node_count;
 
 	sched->host = setup->host;
-	sched->restart_cost = setup->restart_cost;
+	sched->config = setup->config;
+	SCLASS_NEW(sched->quota_usage,
+		   sclass_config_limit_count(setup->config));
+	sched->patience_ends_at = INT64_MAX;
 	sched->node_count = count;
 	SCLASS_NEW(sched->nodes, count);
 	sched->states = (sclass_node_states_t){
@@ -46,6 +49,11 @@ void sclass_sched_destroy(sclass_sched_t *sched)
 		free(sched->nodes[i].capacity);
 	for (int i = 0; i < sched->queue_count; i++)
 		free(sched->queues[i].nodes);
+	for (int i = 0; i < sched->completing.count; i++)
+		free(sched->completing.items[i].nodes);
+	free(sched->completing.items);
+	free(sched->gone.items);
+	free(sched->quota_usage);
 	free(sched->nodes);
 	free(sched->queues);
 	free(sched->states.up);
@@ -65,6 +73,15 @@ void sclass_sched_destroy(sclass_sched_t *sched)
 bool sclass_sched_has_work(const sclass_sched_t *sched)
 {
 	return sched->pending_count || sched->leaving.count;
+}
+
+int64_t sclass_sched_next_deadline(const sclass_sched_t *sched)
+{
+	int64_t next = sched->patience_ends_at;
+
+	FOR_EACH (job_t, job, sched->leaving)
+		next = MIN(next, job->run->facts.end_time + 1);
+	return next;
 }
 
 void note_change(sched_t *sched, change_t change)

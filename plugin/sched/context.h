@@ -1,6 +1,6 @@
 /*
  * All that a scheduler knows. Start here; include/sclass/sched.h is its
- *outside, and doc/architecture.md draws the states.
+ * outside, and doc/architecture.md draws the states.
  *
  * A pending job has a record in each of its queues. Records stand in lines, one
  * for each queue, reservation and class. Jobs with equal requests are one
@@ -11,9 +11,11 @@
  *	job, claim, victim	the three state machines
  *	line, turn, rank	order (O1-O6)
  *	eligibility, fit	who is waiting, and for which nodes
- *	gate, spare, quota	who may start where (P3, A1)
- *	snapshot, plan, confirm	where a job could start, and at whose cost
- *(V1-V4) preemption, audit	claims: making, passing and ending them (P2, P3)
+ *	gate, spare, quota	who may start where (P3, A1, A4)
+ *	snapshot, plan, confirm	where a job could start, at whose cost (V1-V5)
+ *	relief			who would bring it within its limits (A5)
+ *	patience		whether it preempts now or later (P6)
+ *	preemption, audit	claims: making, passing and ending them (P2, P3)
  *	expectation		the safety net (O7)
  *	cycle, consider, budget	one look at all of it
  *	reason			what users are told
@@ -40,6 +42,7 @@ typedef struct job job_t;
 typedef struct line line_t;
 typedef struct eq_class eq_class_t;
 typedef struct record record_t;
+typedef SCLASS_ARRAY(uint32_t) ids_t;
 
 /* --- The cluster */
 
@@ -52,12 +55,27 @@ typedef struct {
 	int portions_held; /* 0 if it is idle */
 } node_t;
 
+/* The GPUs that count against one limit of sclass.conf. */
+typedef struct {
+	int64_t used, leaving;
+} quota_usage_t;
+
+/* All limits on the jobs of one class in one queue. */
+typedef struct {
+	const sclass_quota_t *limits; /* or NULL */
+	uint32_t gpu_types[SCLASS_MAX_QUOTA_LIMITS]; /* of each, or 0 */
+	quota_usage_t *usage; /* the context's, by a limit's id */
+} quota_t;
+
 typedef struct {
 	int index;
-	sclass_queue_setup_t setup;
 	nodeset_t *nodes;
-	sclass_tally_t used, leaving; /* of its quota */
-	int stoppable[SCLASS_CLASS_COUNT]; /* running jobs of each class */
+	bool is_paused;
+	/* By class: */
+	quota_t quotas[SCLASS_CLASS_COUNT];
+	int64_t patience[SCLASS_CLASS_COUNT];
+	int stoppable[SCLASS_CLASS_COUNT]; /* running jobs */
+	int reporting[SCLASS_CLASS_COUNT]; /* those that report their saves */
 	bool has_stored_claim; /* by the reason that a pending job came with */
 } queue_t;
 
@@ -130,7 +148,7 @@ typedef enum {
 			  */
 	OUTCOME_NOT_THIS_JOB, /* for a job with another time limit there may be
 			       */
-	OUTCOME_PAUSED, /* the budget ran out in the middle of the search */
+	OUTCOME_CUT_OFF, /* the budget ran out in the middle of the search */
 } outcome_t;
 
 /* A dry run of a search that was cut off, for when it goes on. */
@@ -165,6 +183,9 @@ typedef struct {
 	stamp_t planned;
 	outcome_t outcome;
 	uint64_t planned_on; /* a hash of the nodes that it was allowed */
+	sclass_why_t
+		deferral; /* patience or a pause, if that was all that it met */
+	uint64_t saves; /* by then */
 	int64_t rests_until; /* after a search that was long and in vain */
 	SCLASS_ARRAY(memo_t) memos;
 
@@ -185,6 +206,7 @@ struct eq_class {
 	uint64_t layout; /* in which that was */
 	sclass_why_t reason; /* its queue's rules, a limit, licenses... */
 	fit_t *fit; /* or NULL */
+	sclass_why_t lack; /* what to call it if its limits fail */
 	bool limit_depends_on_nodes;
 	uint64_t limits_for; /* an edition of it */
 	stamp_t refused; /* a plan that has failed for these jobs alone */
@@ -211,6 +233,12 @@ struct record {
 	bool is_head;
 };
 
+/* The jobs whose end would lower the usage of one limit. */
+typedef struct {
+	sclass_shortfall_t shortfall;
+	ids_t ids;
+} relievers_t;
+
 struct line {
 	queue_t *queue;
 	uint64_t reservation;
@@ -228,6 +256,9 @@ struct line {
 	int next_to_explain;
 	const record_t *head; /* only to be compared, and only in that sort: */
 	uint64_t ranked_in;
+
+	SCLASS_ARRAY(relievers_t) relievers; /* that its jobs may stop */
+	uint64_t relievers_for; /* a usage */
 
 	uint64_t wants_for; /* a revision */
 	nodeset_t *usable; /* by any waiting job */
@@ -247,6 +278,7 @@ typedef struct {
 /* What a job would take. */
 typedef struct {
 	queue_t *queue;
+	const quota_t *quota;
 	sclass_way_t way;
 	sclass_kinds_t kinds;
 	bool is_exclusive;
@@ -256,7 +288,8 @@ typedef struct {
 	nodeset_t *nodes; /* of all shares */
 	sclass_need_t need;
 	sclass_stock_t stock; /* on those nodes */
-	SCLASS_ARRAY(uint32_t) awaited; /* victims that are in its way */
+	ids_t awaited; /* victims that are in its way */
+	bool awaits_limits; /* and so their licenses too */
 	int64_t free_at; /* when the last of their graces ends, or 0 */
 } footprint_t;
 
@@ -272,6 +305,7 @@ typedef enum {
 typedef struct {
 	claim_state_t state; /* changed by claim_set_state() alone */
 	job_t *job;
+	int64_t made_at;
 	footprint_t footprint;
 	bool has_victims; /* its own, or those of a claim that it has taken over
 			   */
@@ -298,10 +332,17 @@ typedef enum {
 typedef struct {
 	sclass_running_t facts; /* it owns the portions */
 	queue_t *queue; /* or NULL */
-	sclass_tally_t held; /* of that queue's quota */
+	const quota_t *quota; /* never NULL */
+	sclass_tally_t held; /* of that quota */
 	victim_state_t victim; /* changed by victim_set_state() alone */
 	int index; /* among the running jobs */
 } run_t;
+
+/* A job that has ended, and has yet to return its licenses. */
+typedef struct {
+	uint32_t id;
+	nodeset_t *nodes; /* where it may still be completing */
+} completing_t;
 
 /* Where a pending job was last found to have room. */
 typedef struct {
@@ -330,6 +371,7 @@ struct job {
 
 	/* While it is pending: */
 	uint32_t priority;
+	int64_t eligible_time; /* P6: 0 unless it is queued or expected */
 	sclass_why_t own_reason;
 	sclass_reason_t reason; /* as the host has stored it */
 	uint64_t request, time_limit;
@@ -344,7 +386,7 @@ struct job {
 
 struct sclass_sched {
 	sclass_host_t host;
-	int64_t restart_cost;
+	const sclass_config_t *config;
 	int64_t now; /* of the last event */
 
 	int node_count;
@@ -353,6 +395,7 @@ struct sclass_sched {
 	nodeset_t *available; /* up, returning or unregistered */
 	int queue_count;
 	queue_t *queues;
+	quota_usage_t *quota_usage;
 
 	table_t jobs, eq_classes, fits;
 	int pending_count;
@@ -360,6 +403,7 @@ struct sclass_sched {
 	SCLASS_ARRAY(line_t *) lines;
 	SCLASS_ARRAY(job_t *) running;
 	SCLASS_ARRAY(job_t *) leaving;
+	SCLASS_ARRAY(completing_t) completing;
 	SCLASS_ARRAY(job_t *) with_room;
 	SCLASS_ARRAY(claim_t *) claims; /* in their holders' order */
 	uint64_t claims_advanced_for; /* a usage */
@@ -374,7 +418,8 @@ struct sclass_sched {
 		uint64_t revision; /* who is waiting */
 	} generation;
 	uint64_t widened_in; /* the last layout that may let more jobs run */
-	uint64_t rewinds, walks, editions, sorts, scans, cycles;
+	uint64_t rewinds, walks, editions, sorts, scans, cycles, saves;
+	int64_t patience_ends_at; /* the soonest, as of the last cycle */
 	bool is_scanning;
 	int edits_in_scan;
 	sclass_class_t
@@ -393,6 +438,7 @@ struct sclass_sched {
 	sclass_node_t *spare_nodes; /* the same for the last job at the gate */
 	uint64_t spare_for; /* a usage */
 	SCLASS_ARRAY(sclass_booking_t) bookings;
+	ids_t gone; /* for those */
 
 	SCLASS_ARRAY(sclass_action_t) actions;
 	int next_action;

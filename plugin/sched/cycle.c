@@ -7,8 +7,10 @@
 #include "plugin/sched/expectation.h"
 #include "plugin/sched/job.h"
 #include "plugin/sched/line.h"
+#include "plugin/sched/patience.h"
 #include "plugin/sched/preemption.h"
 #include "plugin/sched/reason.h"
+#include "plugin/sched/relief.h"
 #include "plugin/sched/turn.h"
 #include "plugin/sched/victim.h"
 
@@ -22,7 +24,7 @@ static void consider_high(sched_t *sched, round_t *round, line_t *line)
 	       record != last) {
 		bool is_head = turn_head(sched, line) == record;
 
-		if (!is_head && !preemption_has_victims(sched, line) &&
+		if (!is_head && !victims_may_exist(sched, line, false) &&
 		    !firm_claims_are_behind(sched, record))
 			return;
 		consider(sched, round, record, is_head);
@@ -60,7 +62,8 @@ static void consider_rest(sched_t *sched, round_t *round, line_t *line)
 	const record_t *head = turn_head(sched, line);
 
 	if (!head || (!firm_claims_are_behind(sched, head) &&
-		      !preemption_has_victims(sched, line)))
+		      !victims_may_exist(sched, line, false) &&
+		      !victims_may_exist(sched, line, true)))
 		return;
 	if (yields_everywhere(sched, head))
 		return;
@@ -68,7 +71,8 @@ static void consider_rest(sched_t *sched, round_t *round, line_t *line)
 		const fit_t *fit = record_fit(record);
 
 		if (record != head && !record->job->claim &&
-		    !(fit && fit->considered_in == sched->cycles) &&
+		    (!fit || fit->considered_in != sched->cycles ||
+		     patience_has_run_out(sched, record)) &&
 		    record_is_waiting(sched, record))
 			consider(sched, round, record, false);
 	}
@@ -160,12 +164,14 @@ sclass_backlog_t sclass_sched_cycle(sclass_sched_t *sched, int64_t now,
 	sched->now = now;
 	sched->cycle = *cycle;
 	sched->cycles++;
+	sched->patience_ends_at = INT64_MAX;
 	budget_begin_cycle(sched, cycle->budget);
 	budget_set_effort(sched, EFFORT_CYCLE);
 	trace(sched, "cycle with %d pending jobs, %d claims and %d victims",
 	      sched->pending_count, sched->claims.count, sched->leaving.count);
 
 	eligibility_sweep(sched, false);
+	relief_sweep(sched);
 	victims_end_graces(sched);
 	if (!sched->has_restored_claims) {
 		preemption_restore(sched);

@@ -4,6 +4,7 @@
 #include "plugin/sched/fit.h"
 #include "plugin/sched/job.h"
 #include "plugin/sched/line.h"
+#include "plugin/sched/relief.h"
 
 /* No event tells of a changed limit, or of a reservation that draws near. */
 #define ANSWER_LIFE (SCLASS_SECOND * 9 / 10)
@@ -97,19 +98,35 @@ static void set_reason(sched_t *sched, eq_class_t *class, sclass_why_t reason)
 static void check_limits(sched_t *sched, eq_class_t *class, const job_t *job)
 {
 	set_reason(sched, class,
-		   fit_exceeds_limits(sched, class->fit, job,
+		   fit_exceeds_limits(sched, class->fit, job, true,
 				      &class->limit_depends_on_nodes) ?
-			   SCLASS_WHY_LIMIT :
+			   class->lack :
 			   SCLASS_WHY_UNKNOWN);
 	class->limits_for = class->fit->edition;
+}
+
+/* A5: a usage that victims would lower does not stop the job. */
+static sclass_why_t list_ways(sched_t *sched, eq_class_t *class,
+			      const job_t *job, sclass_ways_t *ways)
+{
+	int queue = class->line->queue->index;
+	sclass_why_t reason = ASK_HOST(sched, list_ways, job->id, queue, ways);
+
+	class->lack = reason == SCLASS_WHY_LICENSES ? reason : SCLASS_WHY_LIMIT;
+	if (reason != class->lack ||
+	    !relief_could_suffice(
+		    sched, class->line,
+		    (sclass_booking_t){ .attempt = { job->id, queue, 0 } }))
+		return reason;
+	*ways = (sclass_ways_t){ .disregards_usage = true };
+	return ASK_HOST(sched, list_ways, job->id, queue, ways);
 }
 
 static void examine(sched_t *sched, eq_class_t *class, const job_t *job)
 {
 	const fit_t *before = class->fit;
 	sclass_ways_t ways = { 0 };
-	sclass_why_t reason = ASK_HOST(sched, list_ways, job->id,
-				       class->line->queue->index, &ways);
+	sclass_why_t reason = list_ways(sched, class, job, &ways);
 
 	class->limit_depends_on_nodes = false;
 	class->layout = sched->generation.layout;

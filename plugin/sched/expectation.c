@@ -7,9 +7,9 @@
 #include "plugin/sched/reason.h"
 
 /* A job is overdue after so many seconds and passes, or else after TIMEOUT. */
-#define PATIENCE 5
+#define ALLOWANCE 5
 #define PASSES 2
-#define BACKFILL_PATIENCE 20 /* it skips passes, and may delay a job */
+#define BACKFILL_ALLOWANCE 20 /* it skips passes, and may delay a job */
 #define TIMEOUT 600
 
 /* Seconds for which it is set aside. They double with each failure. */
@@ -82,14 +82,14 @@ static bool is_overdue(const sched_t *sched, const job_t *job)
 	const room_t *room = job->room;
 	int64_t seconds = now_seconds(sched) - room->expected_since;
 	uint64_t passes = sched->cycle.main_passes - room->main_passes;
-	int64_t patience = PATIENCE;
+	int64_t allowance = ALLOWANCE;
 
 	if (room->needs_backfill) {
 		passes = sched->cycle.backfill_passes - room->backfill_passes;
-		patience = BACKFILL_PATIENCE;
+		allowance = BACKFILL_ALLOWANCE;
 	}
 	return job->state == JOB_EXPECTED && room->cycle == sched->cycles &&
-	       seconds >= (passes >= PASSES ? patience : TIMEOUT);
+	       seconds >= (passes >= PASSES ? allowance : TIMEOUT);
 }
 
 void expectation_set_aside(sched_t *sched, job_t *job, fit_t *fit,

@@ -6,6 +6,7 @@
 #include "plugin/sched/line.h"
 #include "plugin/sched/nodes.h"
 #include "plugin/sched/quota.h"
+#include "plugin/sched/relief.h"
 
 /* For what no event tells of. */
 #define FIT_LIFE (10 * SCLASS_SECOND)
@@ -100,9 +101,10 @@ static bool has_enough_nodes(const sclass_component_t *component)
 static bool describe(sched_t *sched, option_t *option, const job_t *job,
 		     const queue_t *queue)
 {
+	const quota_t *quota = quota_in(queue, job->place.class);
 	sclass_attempt_t attempt = option_attempt(option, job, queue);
 	sclass_request_model_t *model = &option->model;
-	sclass_tally_t all = quota_size(queue);
+	sclass_tally_t all = quota_size(quota);
 
 	option->usable = nodeset_copy(sched->available);
 	nodeset_keep(option->usable, queue->nodes);
@@ -115,13 +117,13 @@ static bool describe(sched_t *sched, option_t *option, const job_t *job,
 		if (!has_enough_nodes(component))
 			return false;
 		nodeset_add(option->usable, component->usable);
-		if (queue->setup.quota)
+		if (quota->limits)
 			ASK_HOST(sched, add_quota_need, &attempt, i,
 				 component->usable, component->demand.min_nodes,
 				 &option->need);
 	}
-	option->stock = quota_stock_on(sched, queue, option->usable);
-	return model->count && sclass_quota_fits(queue->setup.quota, &all,
+	option->stock = quota_stock_on(sched, quota, option->usable);
+	return model->count && sclass_quota_fits(quota->limits, &all,
 						 &option->need, &option->stock);
 }
 
@@ -246,19 +248,20 @@ sclass_why_t fit_reason(sched_t *sched, fit_t *fit)
 }
 
 bool fit_exceeds_limits(sched_t *sched, const fit_t *fit, const job_t *job,
-			bool *depends_on_nodes)
+			bool may_stop, bool *depends_on_nodes)
 {
 	if (!fit->found.generation || fit->reason)
 		return false;
 	for (const option_t *option = fit->options;
 	     option < fit->options + fit->count; option++) {
-		sclass_booking_t booking = {
-			option_attempt(option, job, fit->line->queue),
-			option->model.count, option->charges, depends_on_nodes
-		};
+		sclass_booking_t booking =
+			option_booking(option, job, fit->line->queue);
 
+		booking.depends_on_nodes = depends_on_nodes;
 		if (option->is_possible &&
-		    ASK_HOST(sched, is_within_limits, &booking, NULL, 0))
+		    (ASK_HOST(sched, is_within_limits, &booking, NULL, 0) ||
+		     (may_stop &&
+		      relief_could_suffice(sched, fit->line, booking))))
 			return false;
 	}
 	return true;
@@ -277,7 +280,7 @@ void fit_revise(sched_t *sched, fit_t *fit, const job_t *job,
 		}
 	}
 	/* The host has a limit that goes by something else than the charge. */
-	if (!fit_exceeds_limits(sched, fit, job, NULL))
+	if (!fit_exceeds_limits(sched, fit, job, false, NULL))
 		fit->reason = SCLASS_WHY_LIMIT;
 	fit->is_revised = true;
 	fit->found.time = sched->now;

@@ -20,9 +20,10 @@ static inline bool fit_is_outdated(const sched_t *sched, const fit_t *fit)
 /* SCLASS_WHY_UNKNOWN if its jobs could run, or while that is in doubt. */
 sclass_why_t fit_reason(sched_t *sched, fit_t *fit);
 
-/* Whether even the least that the job would get is beyond its limits. */
+/* Whether even the least that the job would get is beyond its limits: as things
+ * are, or whoever is stopped. */
 bool fit_exceeds_limits(sched_t *sched, const fit_t *fit, const job_t *job,
-			bool *depends_on_nodes);
+			bool may_stop, bool *depends_on_nodes);
 
 /* For a while: a plan has shown that its jobs are over a limit, at that charge.
  */
@@ -39,6 +40,16 @@ static inline sclass_attempt_t
 option_attempt(const option_t *option, const job_t *job, const queue_t *queue)
 {
 	return (sclass_attempt_t){ job->id, queue->index, option->way.id };
+}
+
+/* At the least that it would get. */
+static inline sclass_booking_t
+option_booking(const option_t *option, const job_t *job, const queue_t *queue)
+{
+	return (sclass_booking_t){ .attempt =
+					   option_attempt(option, job, queue),
+				   .count = option->model.count,
+				   .charges = option->charges };
 }
 
 sclass_charge_t charge_copy(const sclass_charge_t *charge);

@@ -6,6 +6,7 @@
 #include "plugin/sched/job.h"
 #include "plugin/sched/line.h"
 #include "plugin/sched/quota.h"
+#include "plugin/sched/relief.h"
 #include "plugin/sched/spare.h"
 #include "plugin/sched/turn.h"
 
@@ -157,6 +158,8 @@ static void respect_claims(sched_t *sched, const job_t *job,
 	}
 	start->claims = sched->bookings.items;
 	start->claim_count = sched->bookings.count;
+	if (start->claim_count)
+		start->leaving = relief_list_leaving(sched);
 	if (own)
 		nodeset_remove(start->spare, own->footprint.nodes);
 	nodeset_keep(start->spare, start->nodes);
@@ -165,6 +168,14 @@ static void respect_claims(sched_t *sched, const job_t *job,
 		spare_narrow(sched, record, start->spare);
 	else
 		nodeset_clear(start->spare);
+}
+
+/* A job runs once its first component has started. */
+static sclass_class_t class_in(const job_t *job, const record_t *record)
+{
+	if (record)
+		return record->line->class;
+	return job && job->run ? job->run->facts.class : SCLASS_NO_CLASS;
 }
 
 bool sclass_sched_may_start(sclass_sched_t *sched, int64_t now,
@@ -184,8 +195,9 @@ bool sclass_sched_may_start(sclass_sched_t *sched, int64_t now,
 	claims_advance(sched);
 	if ((may_start = has_turn(sched, job, record, start))) {
 		respect_claims(sched, job, record, start);
-		if (queue)
-			start->quota_room = quota_room_for(sched, queue, job);
+		start->quota_room = quota_room_for(
+			sched, quota_in(queue, class_in(job, record)), job,
+			record);
 	}
 	if (sched->has_guessed) {
 		sched->owes_retry = true;

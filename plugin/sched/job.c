@@ -48,7 +48,9 @@ static void count_run(sched_t *sched, const run_t *run, int sign)
 	}
 	if (!run->queue)
 		return;
-	tally_add(&run->queue->used, &run->held, sign);
+	quota_count_run(run, sign, 0);
+	run->queue->reporting[run->facts.class] +=
+		sign * run->facts.reports_saves;
 	run->queue->stoppable[run->facts.class] +=
 		sign * run->facts.is_stoppable;
 }
@@ -168,6 +170,7 @@ bool job_verify(sched_t *sched, job_t *job)
 		return true;
 	job->own_reason = own_reason;
 	job->version = 0;
+	job->eligible_time = 0;
 	job_set_state(sched, job, JOB_INELIGIBLE);
 	return false;
 }

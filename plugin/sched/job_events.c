@@ -7,6 +7,7 @@
 #include "plugin/sched/nodes.h"
 #include "plugin/sched/quota.h"
 #include "plugin/sched/reason.h"
+#include "plugin/sched/relief.h"
 #include "plugin/sched/victim.h"
 
 static void store_since(sched_t *sched, uint32_t job_id, int64_t since)
@@ -63,6 +64,7 @@ static bool is_as_known(const job_t *job, const sclass_pending_t *pending,
 	       job->is_array == pending->is_array &&
 	       job->place.class == place->class &&
 	       job->place.was_preempted == place->was_preempted &&
+	       job->place.promoted_at == place->promoted_at &&
 	       !sclass_order_by_wait(&job->place, place);
 }
 
@@ -96,6 +98,8 @@ static void enter(sched_t *sched, job_t *job, const sclass_pending_t *pending,
 	else
 		job_set_state(sched, job,
 			      job->own_reason ? JOB_INELIGIBLE : JOB_QUEUED);
+	if (job->claim)
+		claim_reorder(sched, job->claim);
 	if (!job->own_reason)
 		sched->newest_class = MAX(sched->newest_class, place->class);
 }
@@ -114,6 +118,10 @@ void sclass_sched_job_pending(sclass_sched_t *sched, int64_t now,
 		      place.since == job->place.since;
 	if (place.since != pending->place.since)
 		store_since(sched, job->id, place.since);
+	if (pending->own_reason)
+		job->eligible_time = 0;
+	else if (!job->eligible_time || !keeps_claim)
+		job->eligible_time = pending->eligible_at / SCLASS_SECOND;
 	if (is_as_known(job, pending, &place))
 		line_set_priority(job, pending->priority);
 	else
@@ -172,12 +180,16 @@ void sclass_sched_job_running(sclass_sched_t *sched, int64_t now,
 		claim_end(sched, job->claim, CLAIM_USED);
 	if (!job->run && sched->claims.count)
 		end_overtaken_claims(sched, record, running);
+	relief_forget_completing(sched, job->id);
 	job_set_state(sched, job, JOB_NEW);
+	job->eligible_time = 0;
 	run->facts = *running;
 	run->facts.portions =
 		sclass_copy(running->portions, running->portion_count,
 			    sizeof(*running->portions));
 	run->queue = queue;
+	run->quota = quota_in(queue, running->class);
+	run->facts.reports_saves |= running->saved_at > 0;
 	run->held = quota_held_by(run);
 	job->run = run;
 	job->version = running->version;
@@ -186,6 +198,23 @@ void sclass_sched_job_running(sclass_sched_t *sched, int64_t now,
 		victim_set_state(sched, job, VICTIM_SIGNALLED);
 	if (running->is_leaving && was_stopped)
 		victim_set_state(sched, job, VICTIM_STOPPED);
+}
+
+void sclass_sched_job_saved(sclass_sched_t *sched, int64_t now, uint32_t job_id,
+			    int64_t saved_at, int64_t interval)
+{
+	const job_t *job = job_by_id(sched, job_id);
+	run_t *run = job ? job->run : NULL;
+
+	sched->now = now;
+	if (!run)
+		return;
+	if (run->queue && !run->facts.reports_saves)
+		run->queue->reporting[run->facts.class]++;
+	run->facts.reports_saves = true;
+	run->facts.saved_at = saved_at;
+	run->facts.save_interval = interval;
+	sched->saves++;
 }
 
 void sclass_sched_job_ended(sclass_sched_t *sched, int64_t now, uint32_t job_id,
@@ -199,6 +228,8 @@ void sclass_sched_job_ended(sclass_sched_t *sched, int64_t now, uint32_t job_id,
 	if (end == SCLASS_END_OWN && job->run &&
 	    job->run->facts.class == SCLASS_HIGH)
 		store_since(sched, job_id, 0);
+	if (job->run && job->run->facts.has_licenses)
+		relief_note_completing(sched, job);
 	job_set_state(sched, job, JOB_GONE);
 }
 

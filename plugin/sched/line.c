@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "plugin/sched/line.h"
+#include "plugin/sched/relief.h"
 
 /* A scan that adds or removes more records leaves the order to one sort. */
 #define MAX_ORDERED_EDITS 64
@@ -151,6 +152,7 @@ void lines_sweep(sched_t *sched)
 			free(lines[class].records.items);
 			free(lines[class].classes.items);
 			free(lines[class].delayed.items);
+			relief_forget_line(&lines[class]);
 			free(lines[class].usable);
 			free(lines[class].wanted);
 		}

@@ -1,5 +1,6 @@
 /* What the host tells of nodes, queues and reservations. */
 #include "plugin/sched/nodes.h"
+#include "plugin/sched/quota.h"
 
 sclass_amount_t node_amount(const node_t *node, const sclass_kinds_t *kinds)
 {
@@ -61,8 +62,15 @@ void sclass_sched_set_queue(sclass_sched_t *sched, int64_t now, int queue,
 			    const sclass_queue_setup_t *setup,
 			    const nodeset_t *nodes)
 {
-	sched->queues[queue].setup = *setup;
-	nodeset_assign(sched->queues[queue].nodes, nodes);
+	queue_t *known = &sched->queues[queue];
+
+	for (sclass_class_t class = 0; class < SCLASS_CLASS_COUNT; class ++) {
+		known->quotas[class] = quota_make(sched, setup->name, class);
+		known->patience[class] = sclass_config_patience(
+			sched->config, setup->name, class);
+	}
+	known->is_paused = setup->is_paused;
+	nodeset_assign(known->nodes, nodes);
 	sclass_sched_rules_changed(sched, now);
 }
 

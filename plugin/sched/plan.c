@@ -1,4 +1,4 @@
-/* Where a job could start, and at whose cost (V1-V4, A2). */
+/* Where a job could start, and at whose cost (V1-V4, A2, A5). */
 #include "plugin/sched/plan.h"
 #include "plugin/sched/claim.h"
 #include "plugin/sched/confirm.h"
@@ -18,6 +18,7 @@ typedef struct {
 	sched_t *sched;
 	const wish_t *wish;
 	const option_t *option;
+	overrun_t overrun; /* in that option */
 	outcome_t outcome;
 	plan_t *over_limit; /* a plan that the job's limits do not allow */
 } planner_t;
@@ -35,8 +36,8 @@ static bool costs_less(const plan_t *a, const plan_t *b)
 {
 	if (a->top_class != b->top_class)
 		return a->top_class < b->top_class;
-	if (a->lost_work != b->lost_work)
-		return a->lost_work < b->lost_work;
+	if (a->cost != b->cost)
+		return a->cost < b->cost;
 	return a->victims.count < b->victims.count;
 }
 
@@ -70,6 +71,7 @@ static void measure(const search_t *search, const sclass_plan_t *solution,
 
 	*footprint = (footprint_t){
 		.queue = search->subject.record->line->queue,
+		.quota = quota_of(search->subject.record),
 		.way = option->way,
 		.kinds = snapshot->kinds,
 		.is_exclusive = option->model.is_exclusive,
@@ -89,7 +91,7 @@ static void measure(const search_t *search, const sclass_plan_t *solution,
 		share->is_whole = snapshot->demands[i].whole_nodes;
 		nodeset_add(footprint->nodes, share->nodes);
 	}
-	footprint->stock = quota_stock_on(search->sched, footprint->queue,
+	footprint->stock = quota_stock_on(search->sched, footprint->quota,
 					  footprint->nodes);
 }
 
@@ -97,6 +99,34 @@ static void await(footprint_t *footprint, const occupant_t *occupant)
 {
 	SCLASS_APPEND(footprint->awaited, occupant->job->id);
 	footprint->free_at = MAX(footprint->free_at, occupant->leaves_at);
+}
+
+static void await_leaving(const search_t *search, footprint_t *footprint)
+{
+	const sched_t *sched = search->sched;
+	const overrun_t *overrun = search->subject.overrun;
+	sclass_tally_t room = quota_left(footprint->quota);
+	bool awaits_quota =
+		!sclass_quota_fits(footprint->quota->limits, &room,
+				   &footprint->need, &footprint->stock);
+
+	footprint->awaits_limits = overrun->shortfalls.count;
+	for (int i = 0; i < search->snapshot->occupants.count; i++) {
+		const occupant_t *occupant =
+			&search->snapshot->occupants.items[i];
+		const run_t *run = occupant->job->run;
+
+		if (occupant->is_leaving &&
+		    (occupant_matters_on(occupant, footprint->nodes) ||
+		     overrun_is_relieved_by(overrun, run->index) ||
+		     (awaits_quota &&
+		      quotas_overlap(run->quota, footprint->quota))))
+			await(footprint, occupant);
+	}
+	for (int i = 0; i < sched->completing.count; i++)
+		if (overrun_is_relieved_by(overrun, sched->running.count + i))
+			SCLASS_APPEND(footprint->awaited,
+				      sched->completing.items[i].id);
 }
 
 static plan_t *write_down(const wish_t *wish, const search_t *search,
@@ -107,19 +137,11 @@ static plan_t *write_down(const wish_t *wish, const search_t *search,
 		snapshot->occupants.items + snapshot->occupants.count;
 	plan_t *plan = sclass_alloc(1, sizeof(*plan));
 	footprint_t *footprint = &plan->footprint;
-	sclass_tally_t room = quota_left(wish->record->line->queue);
-	bool awaits_quota;
 
 	plan->record = wish->record;
 	plan->takes_over = wish->takes_over;
 	measure(search, solution, footprint);
-	awaits_quota = !sclass_quota_fits(footprint->queue->setup.quota, &room,
-					  &footprint->need, &footprint->stock);
-	for (const occupant_t *at = snapshot->occupants.items; at < end; at++)
-		if (at->is_leaving &&
-		    (occupant_matters_on(at, footprint->nodes) ||
-		     (awaits_quota && at->job->run->queue == footprint->queue)))
-			await(footprint, at);
+	await_leaving(search, footprint);
 	for (const occupant_t *at = snapshot->occupants.items; at < end; at++) {
 		const sclass_candidate_t *candidate;
 
@@ -129,26 +151,21 @@ static plan_t *write_down(const wish_t *wish, const search_t *search,
 		SCLASS_APPEND(plan->victims,
 			      (planned_victim_t){ at->job, at->leaves_at });
 		plan->top_class = MAX(plan->top_class, candidate->class);
-		plan->lost_work += candidate->lost_work;
+		plan->cost += candidate->lost_work;
 		await(footprint, at);
 	}
 	return plan;
 }
 
-static bool leaves_room_for_claims(const planner_t *planner, const plan_t *plan)
+/* Into `sched->bookings`. */
+static void book_claims(sched_t *sched, const wish_t *wish)
 {
-	sched_t *sched = planner->sched;
-	sclass_booking_t booking =
-		footprint_booking(&plan->footprint, plan->record->job);
-
 	sched->bookings.count = 0;
 	FOR_EACH (claim_t, claim, sched->claims)
-		if (must_respect(planner->wish, claim) && claim_record(claim))
+		if (must_respect(wish, claim) && claim_record(claim))
 			SCLASS_APPEND(sched->bookings,
 				      footprint_booking(&claim->footprint,
 							claim->job));
-	return ASK_HOST(sched, is_within_limits, &booking,
-			sched->bookings.items, sched->bookings.count);
 }
 
 /* On its nodes a job can be larger than it asked, as with --exclusive. */
@@ -162,7 +179,9 @@ static plan_t *check_limits(planner_t *planner, search_t *search,
 		planner->over_limit = plan_cheaper(planner->over_limit, plan);
 		return give_up(planner, NULL, OUTCOME_NOT_THIS_JOB);
 	default:
-		return leaves_room_for_claims(planner, plan) ?
+		return confirm_limits(search, solution,
+				      footprint_booking(&plan->footprint,
+							plan->record->job)) ?
 			       plan :
 			       give_up(planner, plan, OUTCOME_NOT_THIS_JOB);
 	}
@@ -178,11 +197,31 @@ static int64_t link_score(void *arg, int slot, uint64_t gpus)
 			gpus, (int) MIN(count, INT16_MAX));
 }
 
+/* What new victims must give back, once those that are leaving have gone. */
+static void add_shortfalls(const search_t *search, sclass_problem_t *problem)
+{
+	const overrun_t *overrun = search->subject.overrun;
+	const sched_t *sched = search->sched;
+
+	for (int i = 0; i < overrun->shortfalls.count; i++) {
+		int64_t excess = overrun->shortfalls.of[i].excess;
+
+		FOR_EACH (job_t, job, sched->leaving)
+			if (job->run->facts.end_time <
+			    search->subject.gone_before)
+				excess -= overrun->relief[i][job->run->index];
+		for (int j = 0; j < sched->completing.count; j++)
+			excess -= overrun->relief[i][sched->running.count + j];
+		problem->over_quota[problem->quota_count++] = MAX(excess, 0);
+	}
+}
+
 /* With `as_limit` not -1, all its GPUs are of that limit's type. */
 static plan_t *solve(planner_t *planner, search_t *search, int as_limit)
 {
 	snapshot_t *snapshot = search->snapshot;
 	const wish_t *wish = planner->wish;
+	const quota_t *quota = quota_of(wish->record);
 	sclass_problem_t problem =
 		snapshot_problem(snapshot, &planner->option->model);
 	sclass_need_t need = planner->option->need;
@@ -190,11 +229,12 @@ static plan_t *solve(planner_t *planner, search_t *search, int as_limit)
 	plan_t *plan = NULL;
 
 	if (as_limit >= 0) {
-		int kind = sclass_kinds_find(
-			&snapshot->kinds,
-			quota_resource(wish->record->line->queue, as_limit));
+		int kind = sclass_kinds_find(&snapshot->kinds,
+					     quota_resource(quota, as_limit));
 
-		need.by_limit[as_limit] = need.total;
+		for (int i = 0; i < quota_count(quota); i++)
+			if (quota->gpu_types[i] == quota->gpu_types[as_limit])
+				need.by_limit[i] = need.total;
 		for (int i = 0; kind >= 0 && i < snapshot->demand_count; i++) {
 			sclass_demand_t *demand = &snapshot->demands[i];
 
@@ -202,10 +242,12 @@ static plan_t *solve(planner_t *planner, search_t *search, int as_limit)
 			demand->unit.of[kind] = demand->unit.of[SCLASS_GPUS];
 		}
 	}
-	for (int i = 0; i < SCLASS_MAX_QUOTA_LIMITS; i++)
+	problem.quota_count = quota_count(quota);
+	for (int i = 0; i < problem.quota_count; i++)
 		if (need.by_limit[i])
 			problem.over_quota[i] = MAX(
 				need.by_limit[i] - search->room.by_limit[i], 0);
+	add_shortfalls(search, &problem);
 	if (!nodeset_overlaps(wish->nodes, planner->sched->states.unregistered))
 		problem.confirm = confirm_solution;
 	INVARIANT(problem.confirm || !wish->may_preempt);
@@ -213,7 +255,7 @@ static plan_t *solve(planner_t *planner, search_t *search, int as_limit)
 	problem.arg = search;
 	if (sclass_victims_find(&problem, &solution) < 0)
 		return NULL;
-	if (!search->is_paused)
+	if (!search->is_cut_off)
 		plan = write_down(wish, search, &solution);
 	if (plan && problem.confirm)
 		plan = check_limits(planner, search, &solution, plan);
@@ -232,16 +274,15 @@ static bool names_a_gpu_type(const sclass_kinds_t *kinds)
 /* A job that names no type may make room in the quota of any one. */
 static plan_t *solve_for_each_type(planner_t *planner, search_t *search)
 {
-	const queue_t *queue = planner->wish->record->line->queue;
+	const quota_t *quota = quota_of(planner->wish->record);
 	plan_t *best = solve(planner, search, -1);
 
 	if (!planner->option->need.total ||
 	    names_a_gpu_type(&planner->option->model.kinds))
 		return best;
 	for (int i = 0;
-	     i < queue->setup.quota->count && (!best || best->victims.count);
-	     i++)
-		if (queue->setup.gpu_types[i])
+	     i < quota_count(quota) && (!best || best->victims.count); i++)
+		if (quota->gpu_types[i])
 			best = plan_cheaper(best, solve(planner, search, i));
 	return best;
 }
@@ -283,29 +324,32 @@ static void open_search(const planner_t *planner, search_t *search,
 			const nodeset_t *nodes)
 {
 	sched_t *sched = planner->sched;
-	const queue_t *queue = planner->wish->record->line->queue;
+	const quota_t *quota = quota_of(planner->wish->record);
 	sclass_kinds_t kinds = planner->option->model.kinds;
 
-	for (int i = 0; queue->setup.quota && i < queue->setup.quota->count;
-	     i++)
-		(void) sclass_kinds_add(&kinds, quota_resource(queue, i));
+	for (int i = 0; i < quota_count(quota); i++)
+		(void) sclass_kinds_add(&kinds, quota_resource(quota, i));
 	search->snapshot = snapshot_create(sched, &kinds, nodes);
 	snapshot_add_jobs(sched, search->snapshot, &search->subject);
 	weigh_nodes(planner, search->snapshot);
-	search->room = quota_left(queue);
+	search->room = quota_left(quota);
 	for (int i = 0; i < search->snapshot->occupants.count; i++) {
 		const occupant_t *occupant =
 			&search->snapshot->occupants.items[i];
 
-		if (occupant->is_leaving && occupant->job->run->queue == queue)
-			tally_add(&search->room, &occupant->job->run->held, 1);
+		if (occupant->is_leaving) {
+			sclass_tally_t relief =
+				quota_relief(quota, occupant->job->run);
+
+			tally_add(&search->room, &relief, 1);
+		}
 	}
 	FOR_EACH (claim_t, claim, sched->claims) {
 		if (!must_respect(planner->wish, claim))
 			continue;
 		snapshot_add_claim(sched, search->snapshot, claim,
 				   &search->subject);
-		quota_deduct(queue, claim, &search->room);
+		quota_deduct(quota, claim, &search->room);
 	}
 }
 
@@ -316,9 +360,10 @@ static plan_t *search_on(planner_t *planner, const nodeset_t *nodes,
 	const sclass_request_model_t *model = &planner->option->model;
 	search_t search = {
 		.sched = planner->sched,
-		.subject = { wish->record, planner->option, wish->may_preempt,
+		.subject = { wish->record, planner->option, &planner->overrun,
+			     wish->may_preempt, wish->disregards_pause,
 			     gone_before },
-		.may_pause = wish->may_pause,
+		.may_cut_off = wish->may_cut_off,
 	};
 	plan_t *plan;
 
@@ -329,7 +374,8 @@ static plan_t *search_on(planner_t *planner, const nodeset_t *nodes,
 	open_search(planner, &search, nodes);
 	plan = solve_for_each_type(planner, &search);
 	snapshot_destroy(search.snapshot);
-	return search.is_paused ? give_up(planner, plan, OUTCOME_PAUSED) : plan;
+	return search.is_cut_off ? give_up(planner, plan, OUTCOME_CUT_OFF) :
+				   plan;
 }
 
 /* Whether a deadline or a reservation comes first. If so, it narrows `nodes`.
@@ -383,31 +429,45 @@ static plan_t *search_in_time(planner_t *planner, const nodeset_t *nodes,
 	return plan;
 }
 
+static plan_t *search_option(planner_t *planner)
+{
+	const wish_t *wish = planner->wish;
+	sclass_booking_t booking = option_booking(
+		planner->option, wish->record->job, wish->record->line->queue);
+	nodeset_t *nodes = nodeset_copy(wish->nodes);
+	plan_t *plan = NULL;
+
+	nodeset_keep(nodes, planner->option->usable);
+	if (overrun_measure(planner->sched, &booking, &planner->overrun))
+		plan = search_in_time(planner, nodes, INT64_MAX, MAX_RETRIES);
+	else
+		(void) give_up(planner, NULL, OUTCOME_NOT_THIS_JOB);
+	/* With a shorter time limit, another job may be over less. */
+	if (!plan && planner->overrun.shortfalls.count)
+		(void) give_up(planner, NULL, OUTCOME_NOT_THIS_JOB);
+	overrun_release(&planner->overrun);
+	free(nodes);
+	return plan;
+}
+
 plan_t *plan_find(sched_t *sched, const wish_t *wish, outcome_t *outcome)
 {
 	fit_t *fit = record_fit(wish->record);
 	planner_t planner = { sched, wish, .outcome = *outcome };
 	plan_t *best = NULL;
 
+	book_claims(sched, wish);
 	for (int i = 0; i < fit->count && (!best || best->victims.count); i++) {
-		nodeset_t *nodes;
-
 		planner.option = &fit->options[i];
-		if (!planner.option->is_possible)
-			continue;
-		nodes = nodeset_copy(wish->nodes);
-		nodeset_keep(nodes, planner.option->usable);
-		best = plan_cheaper(best,
-				    search_in_time(&planner, nodes, INT64_MAX,
-						   MAX_RETRIES));
-		free(nodes);
+		if (planner.option->is_possible)
+			best = plan_cheaper(best, search_option(&planner));
 	}
-	if (planner.outcome == OUTCOME_PAUSED)
-		best = give_up(&planner, best, OUTCOME_PAUSED);
+	if (planner.outcome == OUTCOME_CUT_OFF)
+		best = give_up(&planner, best, OUTCOME_CUT_OFF);
 	else if (!best && planner.over_limit)
 		fit_revise(sched, fit, wish->record->job,
 			   &planner.over_limit->footprint);
-	if (planner.outcome != OUTCOME_PAUSED)
+	if (planner.outcome != OUTCOME_CUT_OFF)
 		fit_forget_memos(fit);
 	plan_destroy(planner.over_limit);
 	*outcome = planner.outcome;

@@ -1,4 +1,4 @@
-/* Where a job could start, and at whose cost (V1-V4, A2). */
+/* Where a job could start, and at whose cost (V1-V4, A2, A5). */
 #ifndef SCHED_PLAN_H
 #define SCHED_PLAN_H
 
@@ -10,9 +10,10 @@ typedef struct {
 	const nodeset_t
 		*shunned; /* the last to be taken, at equal cost; or NULL */
 	bool may_preempt;
+	bool disregards_pause; /* only to say why it waits */
 	bool takes_over; /* the claims of jobs behind it count as free */
 	bool is_restoring; /* a claim that it had before a restart */
-	bool may_pause; /* when the cycle's budget is spent */
+	bool may_cut_off; /* when the cycle's budget is spent */
 } wish_t;
 
 typedef struct {
@@ -26,7 +27,7 @@ typedef struct {
 	bool takes_over;
 	SCLASS_ARRAY(planned_victim_t) victims;
 	sclass_class_t top_class;
-	int64_t lost_work;
+	int64_t cost; /* V2 */
 	footprint_t footprint;
 } plan_t;
 

@@ -9,8 +9,8 @@
 #include "plugin/sched/turn.h"
 #include "plugin/sched/victim.h"
 
-/* A search that has paused for so long runs to its end. */
-#define LONGEST_PAUSE (5 * SCLASS_SECOND)
+/* A search that was first cut off so long ago runs to its end. */
+#define LONGEST_SEARCH (5 * SCLASS_SECOND)
 
 nodeset_t *preemption_nodes(sched_t *sched, const record_t *record)
 {
@@ -30,25 +30,12 @@ nodeset_t *preemption_nodes(sched_t *sched, const record_t *record)
 	return nodes;
 }
 
-bool preemption_has_victims(const sched_t *sched, const line_t *line)
-{
-	for (const queue_t *queue = sched->queues;
-	     queue < sched->queues + sched->queue_count; queue++)
-		for (sclass_class_t class = 0; class < line->class; class ++)
-			if (queue->stoppable[class] &&
-			    sclass_may_preempt(line->class, class,
-					       queue == line->queue))
-				return true;
-	/* It may have lent its reservation. */
-	return line->reservation;
-}
-
 /* An estimate that spares most searches in a full queue. */
 static bool could_have_room(const sched_t *sched, const wish_t *wish)
 {
 	return sched->leaving.count ||
 	       (wish->may_preempt &&
-		preemption_has_victims(sched, wish->record->line)) ||
+		victims_may_exist(sched, wish->record->line, false)) ||
 	       fit_has_idle_gpus(sched, record_fit(wish->record), wish->nodes);
 }
 
@@ -69,11 +56,11 @@ static plan_t *plan_takeover(sched_t *sched, wish_t wish, outcome_t *outcome)
 		       NULL;
 }
 
-static bool may_pause(const sched_t *sched, const fit_t *fit)
+static bool may_cut_off(const sched_t *sched, const fit_t *fit)
 {
 	return sched->budget.effort == EFFORT_CYCLE &&
 	       (!fit->memos.count ||
-		llabs(sched->now - fit->memos.items[0].time) < LONGEST_PAUSE);
+		llabs(sched->now - fit->memos.items[0].time) < LONGEST_SEARCH);
 }
 
 static plan_t *plan_in(sched_t *sched, record_t *record,
@@ -90,16 +77,35 @@ static plan_t *plan_in(sched_t *sched, record_t *record,
 	if (!nodes) {
 		*outcome = OUTCOME_NOT_THIS_JOB;
 	} else if (could_have_room(sched, &wish)) {
-		wish.may_pause = may_pause(sched, record_fit(record));
+		wish.may_cut_off = may_cut_off(sched, record_fit(record));
 		plan = plan_find(sched, &wish, outcome);
-		wish.may_pause = false;
-		if (*outcome != OUTCOME_PAUSED &&
+		wish.may_cut_off = false;
+		if (*outcome != OUTCOME_CUT_OFF &&
 		    (!plan || plan->victims.count))
 			plan = plan_cheaper(
 				plan, plan_takeover(sched, wish, outcome));
 	}
 	free(nodes);
 	return plan;
+}
+
+bool preemption_is_paused(sched_t *sched, record_t *record)
+{
+	wish_t wish = { record, .may_preempt = true, .disregards_pause = true };
+	outcome_t outcome = OUTCOME_NO_ROOM;
+	nodeset_t *nodes;
+	plan_t *plan = NULL;
+
+	if (!victims_may_exist(sched, record->line, true))
+		return false;
+	if ((wish.nodes = nodes = preemption_nodes(sched, record))) {
+		wish.may_cut_off = may_cut_off(sched, record_fit(record));
+		plan = plan_find(sched, &wish, &outcome);
+	}
+	plan_destroy(plan);
+	free(nodes);
+	/* It is not worth a search over several cycles. */
+	return plan || outcome == OUTCOME_CUT_OFF;
 }
 
 static bool has_turn_to_claim(sched_t *sched, record_t *record)
@@ -250,6 +256,19 @@ static uint32_t *list_victims(const plan_t *plan)
 	return ids;
 }
 
+static int64_t count_lost_work(const sched_t *sched, const plan_t *plan)
+{
+	int64_t lost = 0;
+
+	for (int i = 0; i < plan->victims.count; i++) {
+		const job_t *victim = plan->victims.items[i].job;
+
+		lost += victim->run->facts.milli_gpus *
+			victim_unsaved_seconds(victim, now_seconds(sched));
+	}
+	return lost;
+}
+
 void preemption_carry_out(sched_t *sched, plan_t *plan)
 {
 	job_t *job = plan->record->job;
@@ -258,7 +277,7 @@ void preemption_carry_out(sched_t *sched, plan_t *plan)
 		.job = footprint_booking(&plan->footprint, job).attempt,
 		.victims = list_victims(plan),
 		.victim_count = plan->victims.count,
-		.lost_work = plan->lost_work,
+		.lost_work = count_lost_work(sched, plan),
 	};
 	const claim_t *claim =
 		claim_create(sched, job, &plan->footprint,

@@ -7,15 +7,15 @@
 /* The nodes for which it is the job's turn in that queue, to free; or NULL. */
 nodeset_t *preemption_nodes(sched_t *sched, const record_t *record);
 
-/* Whether the class could stop anybody from that line, wherever they run. */
-bool preemption_has_victims(const sched_t *sched, const line_t *line);
-
 /*
  * The cheapest plan of a job without a claim, in all its queues where it has
  * its turn. It has that in `record`'s, to which `outcome` refers.
  */
 plan_t *preemption_plan(sched_t *sched, record_t *record,
 			const nodeset_t *shunned, outcome_t *outcome);
+
+/* C1: whether a job without a plan would have one, but for a pause. */
+bool preemption_is_paused(sched_t *sched, record_t *record);
 
 /* Gives the job a claim, and signals its victims. */
 void preemption_carry_out(sched_t *sched, plan_t *plan);

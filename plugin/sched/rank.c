@@ -8,6 +8,7 @@
 #include "plugin/sched/claim.h"
 #include "plugin/sched/eligibility.h"
 #include "plugin/sched/job.h"
+#include "plugin/sched/quota.h"
 #include "plugin/sched/turn.h"
 
 static bool is_known_to_lack_room(const sched_t *sched, const job_t *job)
@@ -22,6 +23,17 @@ static bool is_known_to_lack_room(const sched_t *sched, const job_t *job)
 	return true;
 }
 
+/* A4: room in a joint quota must go to the higher class as soon as it is there.
+ */
+static bool lacks_quota(const sched_t *sched, const job_t *job)
+{
+	for (int i = 0;
+	     job->reason.why == SCLASS_WHY_QUOTA && i < job->record_count; i++)
+		if (quota_is_lacking(sched, &job->records[i]))
+			return true;
+	return false;
+}
+
 /* Whether the jobs that wait behind it would be tried in vain, or do harm. */
 static bool stalls_others(const sched_t *sched, const job_t *job)
 {
@@ -30,7 +42,7 @@ static bool stalls_others(const sched_t *sched, const job_t *job)
 	if (job->claim)
 		return job->claim->state != CLAIM_READY &&
 		       claim_awaits_nodes(sched, job->claim);
-	return job->reason.why == SCLASS_WHY_QUOTA || job->names_nodes ||
+	return lacks_quota(sched, job) || job->names_nodes ||
 	       is_known_to_lack_room(sched, job);
 }
 
@@ -56,7 +68,7 @@ static bool is_stalled(sched_t *sched, const record_t *record)
 	if (job->reason.why == SCLASS_WHY_TURN ||
 	    job->reason.why == SCLASS_WHY_HIGHER_CLASS)
 		return stalls_others(sched, job_by_id(sched, job->reason.job));
-	return job->reason.why == SCLASS_WHY_QUOTA;
+	return lacks_quota(sched, job);
 }
 
 static tier_t tier_of(sched_t *sched, const record_t *record)

@@ -4,6 +4,7 @@
 #include "plugin/sched/claim.h"
 #include "plugin/sched/eligibility.h"
 #include "plugin/sched/job.h"
+#include "plugin/sched/patience.h"
 #include "plugin/sched/quota.h"
 #include "plugin/sched/turn.h"
 
@@ -21,9 +22,13 @@ static sclass_reason_t reason_to_wait(sched_t *sched, const record_t *record)
 	free(nodes);
 	if (reason.why)
 		return reason;
-	return (sclass_reason_t){ .why = quota_is_lacking(sched, record) ?
-						 SCLASS_WHY_QUOTA :
-						 SCLASS_WHY_RESOURCES };
+	if (record_fit(record)->deferral && !record->job->claim)
+		return (sclass_reason_t){ .why = record_fit(record)->deferral };
+	if (quota_is_lacking(sched, record))
+		return (sclass_reason_t){ .why = SCLASS_WHY_QUOTA,
+					  .quota = quota_that_binds(sched,
+								    record) };
+	return (sclass_reason_t){ .why = SCLASS_WHY_RESOURCES };
 }
 
 static sclass_reason_t reason_in(sched_t *sched, const record_t *record)
@@ -40,11 +45,11 @@ static sclass_reason_t reason_in(sched_t *sched, const record_t *record)
 		return (sclass_reason_t){ 0 };
 	if (record->line->class == SCLASS_HIGH) {
 		first = turn_first_ahead(sched, record);
-		return first ? (sclass_reason_t){ SCLASS_WHY_TURN,
-						  first->job->id, 0 } :
+		return first ? (sclass_reason_t){ .why = SCLASS_WHY_TURN,
+						  .job = first->job->id } :
 			       reason_to_wait(sched, record);
 	}
-	if (record->job->claim)
+	if (record->job->claim || record->job->place.promoted_at)
 		return reason_to_wait(sched, record);
 	if (fit->explained_in != sched->generation.revision) {
 		fit->explanation = reason_to_wait(sched, record);
@@ -63,6 +68,8 @@ static sclass_reason_t reason_of(sched_t *sched, const job_t *job)
 	for (int i = 0; i < job->record_count; i++) {
 		sclass_reason_t reason = reason_in(sched, &job->records[i]);
 
+		if (reason.why == SCLASS_WHY_PATIENCE)
+			reason.until = patience_ends_at(&job->records[i]);
 		if (!i || reason.why < best.why)
 			best = reason;
 	}
@@ -78,7 +85,8 @@ void reason_publish(sched_t *sched, job_t *job)
 
 	if (!reason.why ||
 	    (reason.why == job->reason.why && reason.job == job->reason.job &&
-	     reason.until == job->reason.until))
+	     reason.until == job->reason.until &&
+	     reason.quota == job->reason.quota))
 		return;
 	job->reason = reason;
 	emit(sched, (sclass_action_t){ .kind = SCLASS_STORE_REASON,

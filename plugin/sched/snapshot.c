@@ -2,6 +2,7 @@
 #include "plugin/sched/snapshot.h"
 #include "plugin/sched/job.h"
 #include "plugin/sched/nodes.h"
+#include "plugin/sched/quota.h"
 #include "plugin/sched/victim.h"
 
 /*
@@ -140,17 +141,31 @@ static sclass_class_t class_as_victim(sched_t *sched, const subject_t *subject,
 				     subject->option->way.id };
 
 	if (!subject->may_preempt || job_is_leaving(job) ||
-	    job->id == model->protected_id)
+	    job->id == model->protected_id ||
+	    (victim_is_paused(line, job->run->queue) &&
+	     !subject->disregards_pause))
 		return SCLASS_NO_CLASS;
 	if (model->reclaims && facts->is_borrower &&
 	    (*grace = ASK_HOST(sched, reclaim_grace, &attempt, job->id)) >= 0)
 		return SCLASS_SHARED_CLUSTER;
 	*grace = facts->grace;
-	return facts->is_stoppable && sclass_may_preempt(
-					      line->class, facts->class,
-					      line->queue == job->run->queue) ?
-		       facts->class :
-		       SCLASS_NO_CLASS;
+	return victim_is_allowed(line, job) ? facts->class : SCLASS_NO_CLASS;
+}
+
+/* The limits of the subject's quota come first, and then its shortfalls. */
+static void count_relief(const subject_t *subject, const run_t *run,
+			 int64_t *relief)
+{
+	const quota_t *quota = quota_of(subject->record);
+
+	if (quota->limits) {
+		sclass_tally_t gpus = quota_relief(quota, run);
+
+		for (int i = 0; i < quota_count(quota); i++)
+			*relief++ = gpus.by_limit[i];
+	}
+	for (int i = 0; i < subject->overrun->shortfalls.count; i++)
+		*relief++ = subject->overrun->relief[i][run->index];
 }
 
 static void add_if_candidate(sched_t *sched, snapshot_t *snapshot,
@@ -169,12 +184,10 @@ static void add_if_candidate(sched_t *sched, snapshot_t *snapshot,
 	if (!candidate.class ||
 	    victim_leaves_at(sched, job, grace) >= subject->gone_before)
 		return;
-	candidate.lost_work = victim_lost_work(sched, job);
+	candidate.lost_work = victim_cost(sched, job);
 	candidate.holdings = sclass_copy(holdings->items, holdings->count,
 					 sizeof(*holdings->items));
-	for (int i = 0; i < SCLASS_MAX_QUOTA_LIMITS; i++)
-		if (job->run->queue == subject->record->line->queue)
-			candidate.quota_relief[i] = job->run->held.by_limit[i];
+	count_relief(subject, job->run, candidate.quota_relief);
 	occupant->leaves_at = victim_leaves_at(sched, job, grace);
 	occupant->candidate = snapshot->candidates.count;
 	SCLASS_APPEND(snapshot->candidates, candidate);
@@ -187,10 +200,11 @@ static void take(sclass_node_t *node, const sclass_amount_t *amount)
 		node->free.of[i] = MAX(node->free.of[i] - amount->of[i], 0);
 }
 
-static bool shares_quota(const subject_t *subject, const job_t *job)
+static bool counts_against(const subject_t *subject, const run_t *run)
 {
-	return subject && job->run->queue == subject->record->line->queue &&
-	       job->run->queue->setup.quota;
+	return subject &&
+	       (quotas_overlap(quota_of(subject->record), run->quota) ||
+		overrun_is_relieved_by(subject->overrun, run->index));
 }
 
 static occupant_t occupant_of(sched_t *sched, const subject_t *subject,
@@ -224,7 +238,7 @@ void snapshot_add_jobs(sched_t *sched, snapshot_t *snapshot,
 
 		list_holdings(snapshot, &occupant, &holdings, entries);
 		if (!holdings.count && !occupant.excluded &&
-		    !shares_quota(subject, job))
+		    !counts_against(subject, job->run))
 			continue;
 		if (subject) {
 			add_if_candidate(sched, snapshot, subject, &occupant,

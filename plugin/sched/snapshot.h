@@ -2,13 +2,14 @@
 #ifndef SCHED_SNAPSHOT_H
 #define SCHED_SNAPSHOT_H
 
-#include "plugin/sched/context.h"
+#include "plugin/sched/relief.h"
 
 /* The job for which the nodes are looked at. */
 typedef struct {
 	const record_t *record;
 	const option_t *option;
-	bool may_preempt;
+	const overrun_t *overrun;
+	bool may_preempt, disregards_pause;
 	int64_t gone_before; /* a job that would leave later stays */
 } subject_t;
 

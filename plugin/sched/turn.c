@@ -132,6 +132,8 @@ static void add_wants(sched_t *sched, const record_t *record,
 	line_t *line = record->line;
 	const fit_t *fit = record_fit(record);
 
+	if (quota_of_class_is_lacking(sched, record))
+		return;
 	nodeset_add(line->usable, record_usable(sched, record));
 	if (!fit ||
 	    (!nodeset_covers(line->wanted, record_usable(sched, record)) &&
@@ -150,6 +152,10 @@ static void collect_wants(sched_t *sched, line_t *line, const record_t *head,
 	nodeset_keep(all, line->queue->nodes);
 	line->usable = nodeset_create(sched->node_count);
 	line->wanted = nodeset_create(sched->node_count);
+	/* A4: no high job can start before its head does. */
+	if (line->class == SCLASS_HIGH &&
+	    quota_of_class_is_lacking(sched, head))
+		nodeset_clear(all);
 	add_wants(sched, head, head, taken_by_higher);
 	/* Backwards, since a class may lose its last member on the way. */
 	for (int i = line->classes.count - 1;
@@ -224,17 +230,46 @@ static uint32_t yield_to(sched_t *sched, const line_t *own, line_t *line,
 	return head->job->id;
 }
 
+/* C2: returns a promoted job of its line that took nodes away, or 0. */
+static uint32_t yield_to_promoted(sched_t *sched, const record_t *record,
+				  nodeset_t *nodes)
+{
+	uint32_t id = 0;
+
+	line_sort(record->line);
+	FOR_EACH (record_t, other, record->line->records) {
+		if (other == record || !other->job->place.promoted_at)
+			break;
+		if (record_is_waiting(sched, other) &&
+		    nodeset_overlaps(nodes, record_usable(sched, other))) {
+			nodeset_remove(nodes, record_usable(sched, other));
+			id = id ? id : other->job->id;
+		}
+	}
+	return id;
+}
+
+/* For a job that is left too few nodes. */
+static sclass_why_t name_yielding(const sched_t *sched, const record_t *record,
+				  uint32_t other_id)
+{
+	return job_by_id(sched, other_id)->place.class == record->line->class ?
+		       SCLASS_WHY_TURN :
+		       SCLASS_WHY_HIGHER_CLASS;
+}
+
 sclass_reason_t turn_narrow(sched_t *sched, const record_t *record,
 			    nodeset_t *nodes)
 {
 	line_t *own = record->line;
 	sclass_reason_t reason = { 0 };
+	uint32_t promoted;
 
 	if (own->class == SCLASS_HIGH) {
 		const record_t *first = turn_first_ahead(sched, record);
 
-		return first ? (sclass_reason_t){ SCLASS_WHY_TURN,
-						  first->job->id, 0 } :
+		return first ? (sclass_reason_t){ .why = SCLASS_WHY_TURN,
+						  .job = first->job->id } :
 			       reason;
 	}
 	FOR_EACH (line_t, lines, sched->lines) {
@@ -248,8 +283,10 @@ sclass_reason_t turn_narrow(sched_t *sched, const record_t *record,
 			reason.job = reason.job ? reason.job : id;
 		}
 	}
+	promoted = yield_to_promoted(sched, record, nodes);
+	reason.job = reason.job ? reason.job : promoted;
 	if (reason.job && nodeset_is_empty(nodes))
-		reason.why = SCLASS_WHY_HIGHER_CLASS;
+		reason.why = name_yielding(sched, record, reason.job);
 	return reason;
 }
 
@@ -288,6 +325,6 @@ sclass_reason_t turn_nodes(sched_t *sched, const record_t *record,
 	reason = turn_narrow(sched, record, *nodes);
 	if (!reason.why && reason.job &&
 	    !any_option(sched, fit, *nodes, is_left_enough))
-		reason.why = SCLASS_WHY_HIGHER_CLASS;
+		reason.why = name_yielding(sched, record, reason.job);
 	return reason;
 }

@@ -1,6 +1,10 @@
-/* A victim's states, and what its end costs (P4, V2). */
+/* A victim's states, and what its end costs (P1, P4, V2, V5). */
 #include "plugin/sched/victim.h"
 #include "plugin/sched/quota.h"
+
+/* V5: the most seconds that a silent job counts as unsaved, beside reporters.
+ */
+#define SILENT_CAP 900
 
 void victim_set_state(sched_t *sched, job_t *job, victim_state_t state)
 {
@@ -15,9 +19,7 @@ void victim_set_state(sched_t *sched, job_t *job, victim_state_t state)
 		REMOVE_ITEM(sched->leaving, job);
 	else
 		SCLASS_APPEND(sched->leaving, job);
-	if (run->queue)
-		tally_add(&run->queue->leaving, &run->held,
-			  was_leaving ? -1 : 1);
+	quota_count_run(run, 0, was_leaving ? -1 : 1);
 	note_change(sched, CHANGE_RELEASE);
 }
 
@@ -54,12 +56,50 @@ void victims_end_graces(sched_t *sched)
 	}
 }
 
-int64_t victim_lost_work(const sched_t *sched, const job_t *job)
+bool victim_is_paused(const line_t *line, const queue_t *queue)
+{
+	return line->queue->is_paused || (queue && queue->is_paused);
+}
+
+bool victim_is_allowed(const line_t *line, const job_t *job)
+{
+	return job->run->facts.is_stoppable &&
+	       sclass_may_preempt(line->class, job->run->facts.class,
+				  line->queue == job->run->queue);
+}
+
+bool victims_may_exist(const sched_t *sched, const line_t *line,
+		       bool behind_pause)
+{
+	for (const queue_t *queue = sched->queues;
+	     queue < sched->queues + sched->queue_count; queue++)
+		for (sclass_class_t class = 0; class < line->class; class ++)
+			if (queue->stoppable[class] &&
+			    victim_is_paused(line, queue) == behind_pause &&
+			    sclass_may_preempt(line->class, class,
+					       queue == line->queue))
+				return true;
+	/* It may have lent its reservation. */
+	return line->reservation && line->queue->is_paused == behind_pause;
+}
+
+int64_t victim_unsaved_seconds(const job_t *job, int64_t when)
 {
 	const sclass_running_t *facts = &job->run->facts;
 
-	return sclass_lost_work(facts->milli_gpus,
-				now_seconds(sched) - facts->start_time -
-					facts->suspended_seconds,
-				sched->restart_cost);
+	return MAX(MIN(when - facts->start_time - facts->suspended_seconds,
+		       when - facts->saved_at),
+		   0);
+}
+
+int64_t victim_cost(const sched_t *sched, const job_t *job)
+{
+	const run_t *run = job->run;
+	int64_t seconds = victim_unsaved_seconds(job, now_seconds(sched));
+
+	if (!run->facts.reports_saves && run->queue &&
+	    run->queue->reporting[run->facts.class])
+		seconds = MIN(seconds, SILENT_CAP);
+	return sclass_lost_work(run->facts.milli_gpus, seconds,
+				sclass_config_restart_cost(sched->config));
 }

@@ -22,7 +22,23 @@ void victim_signal(sched_t *sched, job_t *job, const job_t *preemptor,
 /* Stops those whose grace is over. */
 void victims_end_graces(sched_t *sched);
 
-/* V2, as by sclass_lost_work(). */
-int64_t victim_lost_work(const sched_t *sched, const job_t *job);
+/* P1: whether a job of that line may stop this running one, but for a pause. */
+bool victim_is_allowed(const line_t *line, const job_t *job);
+
+/* C1: whether a pause keeps that line from stopping jobs of this queue, or of
+ * none. */
+bool victim_is_paused(const line_t *line, const queue_t *queue);
+
+/* Whether the line could stop anybody, wherever they run: now, or only after a
+ * pause. */
+bool victims_may_exist(const sched_t *sched, const line_t *line,
+		       bool behind_pause);
+
+/* What it would lose if it were stopped at that Unix time, and saves no more.
+ */
+int64_t victim_unsaved_seconds(const job_t *job, int64_t when);
+
+/* V2 and V5, as sclass_lost_work(). */
+int64_t victim_cost(const sched_t *sched, const job_t *job);
 
 #endif

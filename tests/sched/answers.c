@@ -52,16 +52,50 @@ bool are_incompatible(const job_t *a, const job_t *b)
 	return a->user != b->user && (a->is_exclusive || b->is_exclusive);
 }
 
-int limit_left(const cluster_t *cluster, const job_t *job)
-{
-	int left = cluster->limits[job->user];
+/* What can run short. */
+enum {
+	USERS_GPUS,
+	LICENSES,
+	MEASURES
+};
 
-	if (!left)
-		return INT16_MAX;
+/* What `other` has or asks for, of what counts against the job. */
+static int share_of(const job_t *job, const job_t *other, int measure)
+{
+	if (measure == LICENSES)
+		return other->licenses;
+	return other->user == job->user ? total_gpus(other) : 0;
+}
+
+static int held_by(const cluster_t *cluster, const job_t *job,
+		   const job_t *other, int measure)
+{
+	return (measure == LICENSES ? holds_licenses(cluster, other) :
+				      other->state == RUNNING) ?
+		       share_of(job, other, measure) :
+		       0;
+}
+
+static int excess_of(const cluster_t *cluster, const job_t *job, int measure,
+		     stays_t *stays, const void *arg)
+{
+	int size = measure == LICENSES ? cluster->licenses :
+					 cluster->limits[job->user];
+	int excess = share_of(job, job, measure) - size;
+
+	if (measure == LICENSES ? !job->licenses : !size)
+		return INT16_MIN;
 	FOR_EACH_JOB (other, cluster)
-		if (other->state == RUNNING && other->user == job->user)
-			left -= total_gpus(other);
-	return left;
+		if (other != job && stays(other, arg))
+			excess += held_by(cluster, job, other, measure);
+	return excess;
+}
+
+bool is_in_limits(const cluster_t *cluster, const job_t *job, stays_t *stays,
+		  const void *arg)
+{
+	return excess_of(cluster, job, USERS_GPUS, stays, arg) <= 0 &&
+	       excess_of(cluster, job, LICENSES, stays, arg) <= 0;
 }
 
 bool always_stays(const job_t *running, const void *arg)
@@ -105,6 +139,10 @@ static sclass_why_t list_ways(void *arg, uint32_t job_id, int queue,
 	cluster->work_done += MILLISECOND;
 	if (job_by_id(cluster, job_id)->latest_start < cluster->now)
 		return SCLASS_WHY_IMPOSSIBLE;
+	if (!ways->disregards_usage &&
+	    excess_of(cluster, job_by_id(cluster, job_id), LICENSES,
+		      always_stays, NULL) > 0)
+		return SCLASS_WHY_LICENSES;
 	ways->count = 1;
 	return SCLASS_WHY_UNKNOWN;
 }
@@ -165,8 +203,8 @@ static sclass_answer_t dry_run(void *arg, sclass_dry_run_t *run)
 	run->nodes->words[0] = nodes;
 	SCLASS_NEW(run->charge.amounts, run->charge.count = 1);
 	run->charge.amounts[0] = total_gpus(job);
-	return run->is_hypothetical ||
-			       total_gpus(job) <= limit_left(cluster, job) ?
+	return run->is_hypothetical || run->disregards_usage ||
+			       is_in_limits(cluster, job, always_stays, NULL) ?
 		       SCLASS_STARTS :
 		       SCLASS_OVER_LIMIT;
 }
@@ -179,28 +217,68 @@ static void narrow_to_time(void *arg, const sclass_attempt_t *attempt,
 		nodeset_clear(nodes);
 }
 
+static bool still_counts(const job_t *running, const void *arg)
+{
+	const sclass_job_ids_t *gone = arg;
+
+	return !is_listed(gone->of, gone->count, running->id);
+}
+
+static void list_shortfalls(void *arg, const sclass_booking_t *booking,
+			    const sclass_booking_t *claims, int count,
+			    sclass_shortfalls_t *shortfalls)
+{
+	const job_t *job = job_by_id(arg, booking->attempt.job_id);
+
+	for (int measure = 0; measure < MEASURES; measure++) {
+		int excess = excess_of(arg, job, measure, still_counts,
+				       &booking->gone);
+
+		for (int i = 0; i < count; i++)
+			excess += share_of(
+				job, job_by_id(arg, claims[i].attempt.job_id),
+				measure);
+		if (excess > 0)
+			shortfalls->of[shortfalls->count++] =
+				(sclass_shortfall_t){ job->user, measure,
+						      excess };
+	}
+}
+
 static bool is_within_limits(void *arg, const sclass_booking_t *booking,
 			     const sclass_booking_t *claims, int count)
 {
-	const job_t *job = job_by_id(arg, booking->attempt.job_id);
-	int left = limit_left(arg, job);
+	sclass_shortfalls_t shortfalls = { 0 };
 
-	for (int i = 0; i < count; i++)
-		if (job_by_id(arg, claims[i].attempt.job_id)->user == job->user)
-			left -= (int) claims[i].charges->amounts[0];
-	return total_gpus(job) <= left;
+	list_shortfalls(arg, booking, claims, count, &shortfalls);
+	return !shortfalls.count;
+}
+
+static void count_relief(void *arg, const sclass_shortfall_t *shortfall,
+			 sclass_job_ids_t jobs, int64_t *relief)
+{
+	const job_t asking = { .user = (int) shortfall->owner };
+
+	for (int i = 0; i < jobs.count; i++)
+		relief[i] = held_by(arg, &asking, job_by_id(arg, jobs.of[i]),
+				    shortfall->measure);
 }
 
 static void add_quota_need(void *arg, const sclass_attempt_t *attempt,
 			   int component, const nodeset_t *nodes, int count,
 			   sclass_need_t *need)
 {
-	int64_t gpus = (int64_t) count * job_by_id(arg, attempt->job_id)->gpus;
+	const cluster_t *cluster = arg;
+	const job_t *job = job_by_id(cluster, attempt->job_id);
+	const sclass_quota_t *quota = sclass_config_job_quota(
+		cluster->config, cluster->queues[attempt->queue].name,
+		job->class);
 
 	(void) component;
 	(void) nodes;
-	need->total += gpus;
-	need->by_limit[0] += gpus;
+	need->total += (int64_t) count * job->gpus;
+	for (int i = 0; i < quota->count; i++)
+		need->by_limit[i] = need->total;
 }
 
 static bool excludes(void *arg, uint32_t job_id, int queue, uint32_t other_id,
@@ -244,6 +322,8 @@ sclass_host_t host_for(cluster_t *cluster)
 		.dry_run = dry_run,
 		.narrow_to_time = narrow_to_time,
 		.is_within_limits = is_within_limits,
+		.list_shortfalls = list_shortfalls,
+		.count_relief = count_relief,
 		.add_quota_need = add_quota_need,
 		.excludes = excludes,
 		.link_score = link_score,

@@ -8,7 +8,6 @@
 #include "tests/sched/cluster.h"
 
 #define CPUS_PER_NODE 64
-#define RESTART_COST 300
 
 /* Cycles and passes in one second, beyond which they go round in circles. */
 #define MAX_ROUNDS 500
@@ -38,13 +37,14 @@ void cluster_init(cluster_t *cluster)
 void cluster_release(cluster_t *cluster)
 {
 	sclass_sched_destroy(cluster->sched);
+	sclass_config_destroy(cluster->config);
 	for (int i = 0; i < cluster->all.count; i++)
 		free(cluster->all.items[i]);
 	free(cluster->all.items);
 	free(cluster->live.items);
 }
 
-static void tell_running(cluster_t *cluster, const job_t *job)
+void cluster_tell_running(cluster_t *cluster, const job_t *job)
 {
 	sclass_portion_t portions[2 * MAX_NODES];
 	sclass_running_t running = {
@@ -58,7 +58,11 @@ static void tell_running(cluster_t *cluster, const job_t *job)
 		.grace = cluster->graces[job->class],
 		.preempted_by = job->preempted_by,
 		.is_leaving = job->grace_ends_at,
-		.is_stoppable = !job->grace_ends_at,
+		.saved_at = job->saved_at,
+		.save_interval = job->save_interval,
+		.reports_saves = job->reports,
+		.has_licenses = job->licenses,
+		.is_stoppable = !job->grace_ends_at && !job->is_protected,
 		.is_exclusive = job->is_exclusive,
 	};
 
@@ -86,7 +90,7 @@ static void signal_victims(cluster_t *cluster, const sclass_action_t *action)
 			victim->ends_at = MIN(victim->ends_at,
 					      cluster->now + victim->saves_in);
 		if (grace)
-			tell_running(cluster, victim);
+			cluster_tell_running(cluster, victim);
 		else
 			cluster_end(cluster, victim, SCLASS_END_FORCED, true);
 	}
@@ -134,12 +138,13 @@ void cluster_tell_pending(cluster_t *cluster, job_t *job,
 	const int64_t request[] = { job->queues,    job->allowed,
 				    job->gpus,	    job->node_count,
 				    job->user,	    job->is_exclusive,
-				    job->is_jinxed, job->is_shunned };
+				    job->is_jinxed, job->is_shunned,
+				    job->licenses };
 	int queues[MAX_QUEUES];
 	sclass_pending_t pending = {
 		.job_id = job->id,
-		.place = { job->class, job->since, job->id, 0,
-			   job->preemptions },
+		.place = { job->class, job->since, job->id, 0, job->preemptions,
+			   job->promoted_at },
 		.eligible_at = stamp(cluster),
 		.priority = UINT32_MAX - job->id,
 		.own_reason = own_reason_of(cluster, job),
@@ -149,6 +154,7 @@ void cluster_tell_pending(cluster_t *cluster, job_t *job,
 		.time_limit = job->latest_start,
 	};
 
+	job->told_at = cluster->now;
 	pending.is_delayed =
 		job->preemptions && pending.own_reason == SCLASS_WHY_BEGIN_TIME;
 	for (size_t i = 0; i < sizeof(request) / sizeof(*request); i++)
@@ -176,12 +182,31 @@ void cluster_tell_nodes(cluster_t *cluster)
 	free(states.completing);
 }
 
+void cluster_tell_queue(cluster_t *cluster, int index)
+{
+	const queue_t *queue = &cluster->queues[index];
+	nodeset_t *nodes = nodeset_of(cluster, queue->nodes);
+
+	sclass_sched_set_queue(
+		cluster->sched, stamp(cluster), index,
+		&(sclass_queue_setup_t){ queue->name, queue->is_paused },
+		nodes);
+	free(nodes);
+}
+
 void cluster_restart(cluster_t *cluster)
 {
+	sclass_error_t err;
+
+	if (!cluster->config &&
+	    !(cluster->config = sclass_config_parse(cluster->settings, &err))) {
+		fault(cluster, "%s", err.text);
+		cluster->config = sclass_config_read(NULL, &err);
+	}
 	sclass_sched_destroy(cluster->sched);
 	cluster->sched = sclass_sched_create(
 		&(sclass_setup_t){ host_for(cluster), cluster->node_count,
-				   cluster->queue_count, RESTART_COST });
+				   cluster->queue_count, cluster->config });
 	for (int i = 0; i < cluster->node_count; i++) {
 		sclass_portion_t capacity[] = {
 			{ i, { SCLASS_CPUS, 0 }, CPUS_PER_NODE, 0 },
@@ -192,22 +217,13 @@ void cluster_restart(cluster_t *cluster)
 			cluster->sched, stamp(cluster), i,
 			&(sclass_node_setup_t){ capacity, 2, 1, true });
 	}
-	for (int i = 0; i < cluster->queue_count; i++) {
-		const queue_t *queue = &cluster->queues[i];
-		sclass_queue_setup_t setup = { .quota = queue->quota.count ?
-								&queue->quota :
-								NULL };
-		nodeset_t *nodes = nodeset_of(cluster, queue->nodes);
-
-		sclass_sched_set_queue(cluster->sched, stamp(cluster), i,
-				       &setup, nodes);
-		free(nodes);
-	}
+	for (int i = 0; i < cluster->queue_count; i++)
+		cluster_tell_queue(cluster, i);
 	cluster_tell_nodes(cluster);
 	FOR_EACH_JOB (job, cluster) {
 		job->has_stopped_victims = false;
 		if (job->state == RUNNING)
-			tell_running(cluster, job);
+			cluster_tell_running(cluster, job);
 		else if (job->state == PENDING)
 			cluster_tell_pending(cluster, job, SCLASS_UNCHANGED);
 	}
@@ -230,6 +246,9 @@ void cluster_end(cluster_t *cluster, job_t *job, sclass_end_t end,
 	FOR_EACH_BIT (node, job->nodes)
 		cluster->completing_until[node] =
 			cluster->now + cluster->epilog;
+	if (job->nodes & cluster->up)
+		job->has_licenses_until = cluster->now + cluster->epilog;
+	job->saved_at = job->save_interval = 0;
 	cluster->has_freed = true;
 	job->state = requeues ? PENDING : ENDED;
 	job->nodes = 0;
@@ -254,6 +273,30 @@ static bool takes_only_spare(cluster_t *cluster, const job_t *job, int node)
 	return sclass_sched_can_spare(cluster->sched, node, &amount);
 }
 
+static bool is_in_quota(const cluster_t *cluster, const job_t *job,
+			const sclass_start_t *start)
+{
+	const sclass_quota_t *quota = sclass_config_job_quota(
+		cluster->config, cluster->queues[start->queue].name,
+		job->class);
+
+	for (int i = 0; quota && i < quota->count; i++)
+		if (total_gpus(job) > start->quota_room.by_limit[i])
+			return false;
+	return true;
+}
+
+static bool leaves_limits(cluster_t *cluster, const job_t *job,
+			  const sclass_start_t *start)
+{
+	sclass_booking_t booking = { .attempt.job_id = job->id,
+				     .gone = start->leaving };
+
+	return is_in_limits(cluster, job, always_stays, NULL) &&
+	       host_for(cluster).is_within_limits(
+		       cluster, &booking, start->claims, start->claim_count);
+}
+
 /* The nodes that the gate lets it have now, or 0. */
 static mask_t ask_gate(cluster_t *cluster, const job_t *job, int queue)
 {
@@ -269,13 +312,10 @@ static mask_t ask_gate(cluster_t *cluster, const job_t *job, int queue)
 						    ~completing_nodes(cluster)),
 		.spare = nodeset_of(cluster, 0),
 	};
-	sclass_booking_t booking = { .attempt.job_id = job->id };
 
 	if (sclass_sched_may_start(cluster->sched, stamp(cluster), &start) &&
-	    (!in->quota.count ||
-	     total_gpus(job) <= start.quota_room.by_limit[0]) &&
-	    host_for(cluster).is_within_limits(cluster, &booking, start.claims,
-					       start.claim_count)) {
+	    is_in_quota(cluster, job, &start) &&
+	    leaves_limits(cluster, job, &start)) {
 		mask_t offered = mask_of(start.nodes) & roomy;
 
 		nodes = first_nodes(offered, job->node_count);
@@ -296,11 +336,12 @@ static void try_to_start(cluster_t *cluster, job_t *job, int queue)
 	mask_t nodes;
 
 	if (job->state != PENDING || job->is_jinxed ||
-	    job->latest_start < cluster->now ||
+	    job->latest_start < cluster->now || holds_licenses(cluster, job) ||
 	    !(nodes = ask_gate(cluster, job, queue)))
 		return;
 	check_start(cluster, job, queue, nodes);
 	job->state = RUNNING;
+	job->promoted_at = job->has_licenses_until = 0;
 	job->queue = queue;
 	job->nodes = nodes;
 	job->started_at = cluster->now;
@@ -308,7 +349,7 @@ static void try_to_start(cluster_t *cluster, job_t *job, int queue)
 		job->seconds == NEVER ? NEVER : cluster->now + job->seconds;
 	job->reason = (sclass_reason_t){ 0 };
 	job->may_have_claim = job->has_stopped_victims = false;
-	tell_running(cluster, job);
+	cluster_tell_running(cluster, job);
 	carry_out(cluster);
 	cluster->must_cycle = true;
 }
@@ -383,7 +424,7 @@ void cluster_settle(cluster_t *cluster)
 	if (rounds == MAX_ROUNDS)
 		fault(cluster, "Livelock: the cycles never rest");
 	FOR_EACH_JOB (job, cluster)
-		if (job->state != ENDED)
+		if (job->state != ENDED || holds_licenses(cluster, job))
 			cluster->live.items[kept++] = job;
 	cluster->live.count = kept;
 	check_at_rest(cluster);

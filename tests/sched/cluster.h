@@ -22,7 +22,7 @@ typedef uint32_t mask_t;
 typedef struct {
 	char name[MAX_NAME];
 	mask_t nodes;
-	sclass_quota_t quota; /* with one limit, or none */
+	bool is_paused;
 } queue_t;
 
 typedef enum {
@@ -40,7 +40,8 @@ typedef struct {
 	sclass_class_t class;
 	mask_t queues, allowed;
 	int gpus, node_count; /* GPUs on each of so many nodes */
-	int user;
+	int user, licenses;
+	bool reports; /* its saves */
 	int64_t seconds; /* that it runs */
 	int64_t saves_in; /* it exits so long after its signal */
 	int64_t latest_start;
@@ -48,7 +49,9 @@ typedef struct {
 	bool is_jinxed; /* the scheduler never starts it, and does not tell */
 	bool is_shunned; /* the host wrongly answers that it has no room */
 
-	bool is_held;
+	bool is_held, is_protected;
+	int64_t promoted_at, saved_at, save_interval;
+	int64_t has_licenses_until; /* while it is completing */
 	int64_t begins_at; /* after a requeue */
 	int queue;
 	mask_t nodes;
@@ -63,7 +66,7 @@ typedef struct {
 
 	/* For the rules: */
 	int64_t arrival; /* O2, as the rules count it */
-	int64_t stalled_at;
+	int64_t stalled_at, told_at;
 	bool may_have_claim, has_stopped_victims;
 } job_t;
 
@@ -73,7 +76,10 @@ typedef struct {
 	int64_t completing_until[MAX_NODES];
 	int queue_count;
 	queue_t queues[MAX_QUEUES];
+	char settings[1024]; /* sclass.conf */
+	sclass_config_t *config; /* with the scheduler */
 	int limits[MAX_USERS]; /* GPUs; 0 for none */
+	int licenses;
 	int64_t graces[SCLASS_CLASS_COUNT], requeue_delay, epilog, budget;
 
 	SCLASS_ARRAY(job_t *) all; /* by id, from 1 */
@@ -113,6 +119,8 @@ void cluster_restart(cluster_t *cluster);
 void cluster_submit(cluster_t *cluster, const job_t *submitted);
 void cluster_tell_pending(cluster_t *cluster, job_t *job,
 			  sclass_change_t change);
+void cluster_tell_running(cluster_t *cluster, const job_t *job);
+void cluster_tell_queue(cluster_t *cluster, int index);
 void cluster_tell_nodes(cluster_t *cluster);
 
 /* With `requeues`, a job that runs is pending again. */
@@ -145,14 +153,21 @@ static inline int total_gpus(const job_t *job)
 
 bool are_incompatible(const job_t *a, const job_t *b);
 
-/* The GPUs that its user may yet take. */
-int limit_left(const cluster_t *cluster, const job_t *job);
-
 /* The nodes where it has room beside the running jobs that `stays`. */
 typedef bool stays_t(const job_t *running, const void *arg);
 mask_t roomy_nodes(const cluster_t *cluster, const job_t *job, stays_t *stays,
 		   const void *arg);
 bool always_stays(const job_t *running, const void *arg);
+
+/* Whether its user's limit and the licenses suffice beside those. */
+bool is_in_limits(const cluster_t *cluster, const job_t *job, stays_t *stays,
+		  const void *arg);
+
+static inline bool holds_licenses(const cluster_t *cluster, const job_t *job)
+{
+	return job->licenses && (job->state == RUNNING ||
+				 job->has_licenses_until > cluster->now);
+}
 
 /* --- rules.c: doc/policy.md, with no code of the scheduler's */
 

@@ -64,6 +64,25 @@ static void say_nodes(draw_t *draw)
 		say(draw, "%c", 'a' + node);
 }
 
+static void draw_settings(draw_t *draw)
+{
+	static const char *const lines[] = {
+		"Queue=main,other GPUs",
+		"Queue=main,shared GPUs",
+		"Queue=main Class=high GPUs",
+		"Queue=main,other Class=medium GPUs",
+		"Class=medium Patience",
+		"Class=high Patience",
+	};
+
+	for (size_t i = 0; i < sizeof(lines) / sizeof(*lines); i++) {
+		if (!one_in(draw, 6))
+			continue;
+		say(draw, "config %s=%d", lines[i], 4 + below(draw, 12));
+		end_line(draw);
+	}
+}
+
 static void draw_cluster(draw_t *draw)
 {
 	static const char *const queues[] = { "main", "other", "shared",
@@ -87,10 +106,12 @@ static void draw_cluster(draw_t *draw)
 		    one_in(draw, 3) ? 0 : below(draw, 8));
 		end_line(draw);
 	}
+	draw_settings(draw);
 	say(draw, "limit user=1 gpus=%d",
 	    one_in(draw, 2) ? 0 : 4 + below(draw, 12));
 	end_line(draw);
 	say(draw, "set delay=%d", one_in(draw, 2) ? 0 : below(draw, 6));
+	say(draw, " licenses=%d", 1 + below(draw, 4));
 	say(draw, " epilog=%d", one_in(draw, 4));
 	if (one_in(draw, 6))
 		say(draw, " budget=%d", 4 + below(draw, 40));
@@ -122,6 +143,8 @@ static void draw_job(draw_t *draw, int number)
 		say(draw, " user=%d", 1 + below(draw, 2));
 	if (one_in(draw, 3))
 		say(draw, " saves=%d", 1 + below(draw, 4));
+	if (one_in(draw, 8))
+		say(draw, " licenses=%d", 1 + below(draw, 2));
 	if (one_in(draw, 16))
 		say(draw, " exclusive");
 	if (one_in(draw, 20))
@@ -147,6 +170,21 @@ static void draw_trouble(draw_t *draw, int jobs)
 	end_action(draw);
 }
 
+static void draw_control(draw_t *draw, int jobs)
+{
+	static const char *const verbs[] = { "promote", "protect", "unprotect",
+					     "save", "save" };
+	int kind = below(draw, 8);
+
+	if (kind < 5)
+		say(draw, "%s J%d", verbs[kind], jobs - below(draw, 8));
+	else if (kind == 5)
+		say(draw, "pause %s", one_in(draw, 2) ? "main" : "shared");
+	else
+		say(draw, "resume main,shared");
+	end_action(draw);
+}
+
 script_t script_draw(uint64_t seed)
 {
 	draw_t draw = { .state = sclass_hash(seed, seed) };
@@ -160,6 +198,8 @@ script_t script_draw(uint64_t seed)
 		}
 		if (one_in(&draw, 4))
 			draw_trouble(&draw, job);
+		if (one_in(&draw, 6))
+			draw_control(&draw, job);
 		if (below(&draw, 1 + draw.node_count) < 2) {
 			say(&draw, "wait 1");
 			end_action(&draw);

@@ -11,6 +11,50 @@ static bool may_stop(const job_t *job, int queue, const job_t *victim)
 		victim->class <= SCLASS_SHARED_MEDIUM);
 }
 
+/* C1, C3 */
+static bool is_spared(const cluster_t *cluster, int queue, const job_t *victim)
+{
+	return victim->is_protected || cluster->queues[queue].is_paused ||
+	       cluster->queues[victim->queue].is_paused;
+}
+
+/* Which running jobs are thought away. */
+typedef struct {
+	const sclass_action_t
+		*action; /* its victims but for `spared`, or NULL */
+	uint32_t spared;
+	const cluster_t *cluster;
+	const job_t
+		*job; /* or else all that this one may stop, below `class` */
+	int queue;
+	sclass_class_t class;
+} stops_t;
+
+static bool is_not_stopped(const job_t *running, const void *arg)
+{
+	const stops_t *stops = arg;
+
+	if (running->grace_ends_at || running->state != RUNNING)
+		return false;
+	if (!stops->action)
+		return running->class >= stops->class ||
+		       is_spared(stops->cluster, stops->queue, running) ||
+		       !may_stop(stops->job, stops->queue, running);
+	for (int i = 0; i < stops->action->victim_count; i++)
+		if (stops->action->victims[i] == running->id)
+			return running->id == stops->spared;
+	return true;
+}
+
+static stops_t all_below(const cluster_t *cluster, const job_t *job, int queue,
+			 sclass_class_t class)
+{
+	return (stops_t){ .cluster = cluster,
+			  .job = job,
+			  .queue = queue,
+			  .class = class };
+}
+
 static bool never_stays(const job_t *running, const void *arg)
 {
 	return !always_stays(running, arg);
@@ -23,17 +67,37 @@ static mask_t usable_nodes(const cluster_t *cluster, const job_t *job,
 	       cluster->queues[queue].nodes;
 }
 
-static int quota_left(const cluster_t *cluster, int queue, stays_t *stays,
-		      const void *arg)
+/* A1, A4: the least that any line leaves; or any line for its class. */
+static int quota_left(const cluster_t *cluster, const job_t *job, int queue,
+		      bool of_class, stays_t *stays, const void *arg)
 {
-	const sclass_quota_t *quota = &cluster->queues[queue].quota;
-	int left = quota->count ? (int) quota->limits[0].gpus : INT16_MAX;
+	const sclass_quota_line_t *line;
+	int least = INT16_MAX;
 
-	FOR_EACH_JOB (job, cluster)
-		if (job->state == RUNNING && job->queue == queue &&
-		    stays(job, arg))
-			left -= total_gpus(job);
-	return left;
+	for (int i = 0; (line = sclass_config_quota_line(cluster->config, i));
+	     i++) {
+		int left = (int) line->quota.limits[0].gpus;
+
+		if ((of_class && !line->class) ||
+		    !sclass_quota_line_covers(line, cluster->queues[queue].name,
+					      job->class))
+			continue;
+		FOR_EACH_JOB (other, cluster)
+			if (other->state == RUNNING && stays(other, arg) &&
+			    sclass_quota_line_covers(
+				    line, cluster->queues[other->queue].name,
+				    other->class))
+				left -= total_gpus(other);
+		least = left < least ? left : least;
+	}
+	return least;
+}
+
+static bool has_quota(const cluster_t *cluster, const job_t *job, int queue,
+		      bool of_class)
+{
+	return quota_left(cluster, job, queue, of_class, never_stays, NULL) <
+	       INT16_MAX;
 }
 
 static bool fits(const cluster_t *cluster, const job_t *job, int queue,
@@ -42,16 +106,20 @@ static bool fits(const cluster_t *cluster, const job_t *job, int queue,
 	nodes &= cluster->up & cluster->queues[queue].nodes;
 	return first_nodes(nodes & roomy_nodes(cluster, job, stays, arg),
 			   job->node_count) &&
-	       total_gpus(job) <= quota_left(cluster, queue, stays, arg);
+	       total_gpus(job) <=
+		       quota_left(cluster, job, queue, false, stays, arg) &&
+	       is_in_limits(cluster, job, stays, arg);
 }
 
 static bool could_run(const cluster_t *cluster, const job_t *job, int queue)
 {
+	stops_t all = all_below(cluster, job, queue, SCLASS_HIGH);
+
 	return job->state == PENDING && !job->is_held &&
 	       job->latest_start >= cluster->now &&
 	       (job->queues & BIT(queue)) && !job->is_shunned &&
 	       job->reason.why != SCLASS_WHY_SET_ASIDE &&
-	       total_gpus(job) <= limit_left(cluster, job) &&
+	       is_in_limits(cluster, job, is_not_stopped, &all) &&
 	       fits(cluster, job, queue, cluster->up, never_stays, NULL);
 }
 
@@ -63,21 +131,51 @@ static bool is_waiting(const cluster_t *cluster, const job_t *job, int queue)
 static bool is_high_and_ahead(const job_t *other, const job_t *job)
 {
 	return job->class == SCLASS_HIGH && other->class == SCLASS_HIGH &&
-	       other->arrival < job->arrival;
+	       (other->promoted_at != job->promoted_at ?
+			other->promoted_at > job->promoted_at :
+			other->arrival < job->arrival);
 }
 
-/* O1 and O3: the nodes of its queue that nobody ahead of it could use. */
-static mask_t turn_nodes(const cluster_t *cluster, const job_t *job, int queue)
+static const job_t *first_ahead(const cluster_t *cluster, const job_t *job,
+				int queue)
 {
-	mask_t nodes = cluster->queues[queue].nodes;
+	const job_t *first = job;
 
 	FOR_EACH_JOB (other, cluster)
-		if ((other->class > job->class ||
-		     is_high_and_ahead(other, job)) &&
+		if (is_high_and_ahead(other, first) &&
 		    is_waiting(cluster, other, queue))
-			nodes &= other->class > job->class ?
-					 ~usable_nodes(cluster, other, queue) :
-					 0;
+			first = other;
+	return first;
+}
+
+/* A4: whether it holds lower classes back: surely, or for all that is known of
+ * claims. */
+static bool holds_lower(const cluster_t *cluster, const job_t *job, int queue,
+			bool surely)
+{
+	int left = quota_left(cluster, job, queue, true, always_stays, NULL);
+
+	if (!has_quota(cluster, job, queue, true))
+		return true;
+	return !surely && total_gpus(job) <= left &&
+	       total_gpus(first_ahead(cluster, job, queue)) <= left;
+}
+
+/* O1, O3 and C2: the nodes of its queue that nobody ahead of it could use. */
+static mask_t turn_nodes(const cluster_t *cluster, const job_t *job, int queue,
+			 bool surely)
+{
+	mask_t nodes = first_ahead(cluster, job, queue) != job ?
+			       0 :
+			       cluster->queues[queue].nodes;
+
+	FOR_EACH_JOB (other, cluster)
+		if (other->class >= job->class &&
+		    is_waiting(cluster, other, queue) &&
+		    (other->class > job->class ?
+			     holds_lower(cluster, other, queue, surely) :
+			     other->promoted_at > job->promoted_at))
+			nodes &= ~usable_nodes(cluster, other, queue);
 	return nodes;
 }
 
@@ -89,9 +187,10 @@ static mask_t wanted_by_base(const cluster_t *cluster, bool surely)
 	FOR_EACH_JOB (job, cluster)
 		FOR_EACH_BIT (queue, job->class >= SCLASS_LOW ? job->queues : 0)
 			if (is_waiting(cluster, job, queue) &&
-			    (!surely || (!cluster->queues[queue].quota.count &&
-					 turn_nodes(cluster, job, queue) ==
-						 cluster->queues[queue].nodes)))
+			    (!surely ||
+			     (!has_quota(cluster, job, queue, false) &&
+			      turn_nodes(cluster, job, queue, false) ==
+				      cluster->queues[queue].nodes)))
 				nodes |= usable_nodes(cluster, job, queue);
 	return nodes;
 }
@@ -99,7 +198,7 @@ static mask_t wanted_by_base(const cluster_t *cluster, bool surely)
 /* The nodes that no rule of order keeps it off. */
 static mask_t open_nodes(const cluster_t *cluster, const job_t *job, int queue)
 {
-	return turn_nodes(cluster, job, queue) &
+	return turn_nodes(cluster, job, queue, false) &
 	       ~(job->class <= SCLASS_SHARED_LOW ?
 			 wanted_by_base(cluster, false) :
 			 0);
@@ -144,7 +243,8 @@ static void check_preempted_first(cluster_t *cluster, job_t *job, int queue,
 
 void check_start(cluster_t *cluster, job_t *job, int queue, mask_t nodes)
 {
-	if (total_gpus(job) > quota_left(cluster, queue, always_stays, NULL))
+	if (total_gpus(job) >
+	    quota_left(cluster, job, queue, false, always_stays, NULL))
 		fault(cluster, "A1: %s exceeds the quota", job->name);
 	FOR_EACH_JOB (other, cluster)
 		if (other->reason.why == SCLASS_WHY_VICTIMS &&
@@ -157,7 +257,7 @@ void check_start(cluster_t *cluster, job_t *job, int queue, mask_t nodes)
 	/* P3 lets a holder pass, and a budget lets answers be late. */
 	if (job->may_have_claim || cluster->budget)
 		return;
-	if (nodes & ~turn_nodes(cluster, job, queue))
+	if (nodes & ~turn_nodes(cluster, job, queue, true))
 		fault(cluster, "%s: %s starts out of turn",
 		      job->class == SCLASS_HIGH ? "O1" : "O3", job->name);
 	if (job->class <= SCLASS_SHARED_LOW &&
@@ -167,32 +267,6 @@ void check_start(cluster_t *cluster, job_t *job, int queue, mask_t nodes)
 	check_preempted_first(cluster, job, queue, nodes);
 }
 
-/* Which running jobs are thought away. */
-typedef struct {
-	const sclass_action_t
-		*action; /* its victims but for `spared`, or NULL */
-	uint32_t spared;
-	const job_t
-		*job; /* or else all that this one may stop, below `class` */
-	int queue;
-	sclass_class_t class;
-} stops_t;
-
-static bool is_not_stopped(const job_t *running, const void *arg)
-{
-	const stops_t *stops = arg;
-
-	if (running->grace_ends_at)
-		return false;
-	if (!stops->action)
-		return running->class >= stops->class ||
-		       !may_stop(stops->job, stops->queue, running);
-	for (int i = 0; i < stops->action->victim_count; i++)
-		if (stops->action->victims[i] == running->id)
-			return running->id == stops->spared;
-	return true;
-}
-
 static void check_victims(cluster_t *cluster, const job_t *job,
 			  const sclass_action_t *action)
 {
@@ -200,7 +274,7 @@ static void check_victims(cluster_t *cluster, const job_t *job,
 	mask_t open = job->class == SCLASS_HIGH ?
 			      cluster->up :
 			      open_nodes(cluster, job, queue);
-	stops_t lower = { .job = job, .queue = queue };
+	stops_t lower = all_below(cluster, job, queue, SCLASS_NO_CLASS);
 	bool is_alone = is_calm(cluster, job) && !cluster->budget &&
 			job->latest_start == NEVER;
 
@@ -211,6 +285,10 @@ static void check_victims(cluster_t *cluster, const job_t *job,
 		if (victim->state != RUNNING || victim->grace_ends_at ||
 		    !may_stop(job, queue, victim))
 			fault(cluster, "P1: %s preempts %s", job->name,
+			      victim->name);
+		if (is_spared(cluster, queue, victim))
+			fault(cluster, "%s: %s preempts %s",
+			      victim->is_protected ? "C3" : "C1", job->name,
 			      victim->name);
 		if (is_alone &&
 		    fits(cluster, job, queue, open, is_not_stopped, &others))
@@ -239,9 +317,8 @@ static void check_preemption(cluster_t *cluster, const job_t *job,
 		fault(cluster, "P3: %s preempts again", job->name);
 	if (job->class != SCLASS_HIGH && !cluster->budget &&
 	    !cluster->has_freed)
-		nodes = turn_nodes(cluster, job, queue);
+		nodes = turn_nodes(cluster, job, queue, true);
 	if (job->begins_at > cluster->now || job->is_held ||
-	    total_gpus(job) > limit_left(cluster, job) ||
 	    !fits(cluster, job, queue, nodes, is_not_stopped, &stops))
 		fault(cluster, "P2: %s preempts, and cannot start", job->name);
 	FOR_EACH_JOB (other, cluster)
@@ -284,7 +361,13 @@ void check_action(cluster_t *cluster, const sclass_action_t *action)
 static const char *find_stall(const cluster_t *cluster, const job_t *job,
 			      int queue)
 {
-	stops_t all = { .job = job, .queue = queue, .class = SCLASS_HIGH };
+	int64_t patience = sclass_config_patience(
+		cluster->config, cluster->queues[queue].name, job->class);
+	/* P6 */
+	stops_t all =
+		all_below(cluster, job, queue,
+			  cluster->now < job->told_at + patience ? SCLASS_LOW :
+								   SCLASS_HIGH);
 	mask_t open;
 
 	if (job->is_jinxed || !is_waiting(cluster, job, queue) ||

@@ -1,4 +1,5 @@
 /* Running the commands that README.md lists. */
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -141,14 +142,34 @@ static void add_nodes(command_t *command)
 	}
 }
 
+__attribute__((format(printf, 2, 3))) static void
+add_setting(cluster_t *cluster, const char *format, ...)
+{
+	size_t length = strlen(cluster->settings);
+	va_list arguments;
+
+	va_start(arguments, format);
+	(void) vsnprintf(cluster->settings + length,
+			 sizeof(cluster->settings) - length, format, arguments);
+	va_end(arguments);
+}
+
+static void configure(command_t *command)
+{
+	for (int i = 1; i < command->count; i++)
+		add_setting(command->cluster, "%s ", word(command, i));
+	add_setting(command->cluster, "\n");
+}
+
 static void add_queue(command_t *command)
 {
 	cluster_t *cluster = command->cluster;
 	queue_t queue = { .nodes = nodes_in(command, option(command, "on")) };
 
 	(void) snprintf(queue.name, sizeof(queue.name), "%s", word(command, 1));
-	queue.quota.limits[0].gpus = (uint32_t) number(command, "quota", 0);
-	queue.quota.count = queue.quota.limits[0].gpus > 0;
+	if (option(command, "quota"))
+		add_setting(cluster, "Queue=%s GPUs=%s\n", queue.name,
+			    option(command, "quota"));
 	if (cluster->queue_count < MAX_QUEUES)
 		cluster->queues[cluster->queue_count++] = queue;
 }
@@ -159,6 +180,8 @@ static void set(command_t *command)
 
 	cluster->requeue_delay =
 		number(command, "delay", cluster->requeue_delay);
+	cluster->licenses =
+		(int) number(command, "licenses", cluster->licenses);
 	cluster->epilog = number(command, "epilog", cluster->epilog);
 	cluster->budget =
 		1000 * number(command, "budget", cluster->budget / 1000);
@@ -190,6 +213,8 @@ static void submit(command_t *command)
 		.queues = queues_in(command, option(command, "in")),
 		.allowed = nodes_in(command, option(command, "on")),
 		.user = user_in(command, option(command, "user")),
+		.licenses = (int) number(command, "licenses", 0),
+		.reports = option(command, "reports"),
 		.seconds = number(command, "for", NEVER),
 		.saves_in = number(command, "saves", NEVER),
 		.latest_start = number(command, "within", NEVER),
@@ -245,6 +270,51 @@ static void update(command_t *command)
 	job->arrival = job->begins_at > cluster->now ? 0 : ++cluster->stamp;
 	cluster_tell_pending(cluster, job,
 			     gpus ? SCLASS_CHANGED_REQUEST : SCLASS_UNCHANGED);
+}
+
+static void set_paused(command_t *command)
+{
+	FOR_EACH_BIT (queue, queues_in(command, word(command, 1)) &
+				     (BIT(command->cluster->queue_count) - 1)) {
+		command->cluster->queues[queue].is_paused =
+			!strcmp(command->words[0], "pause");
+		cluster_tell_queue(command->cluster, queue);
+	}
+}
+
+static void promote(command_t *command)
+{
+	job_t *job = job_in_state(command, PENDING);
+
+	if (!job)
+		return;
+	job->promoted_at = ++command->cluster->stamp;
+	cluster_tell_pending(command->cluster, job, SCLASS_UNCHANGED);
+}
+
+static void set_protected(command_t *command)
+{
+	job_t *job = job_in_state(command, RUNNING);
+
+	if (!job)
+		return;
+	job->is_protected = !strcmp(command->words[0], "protect");
+	cluster_tell_running(command->cluster, job);
+}
+
+static void save(command_t *command)
+{
+	cluster_t *cluster = command->cluster;
+	job_t *job = job_in_state(command, RUNNING);
+
+	if (!job)
+		return;
+	job->save_interval = cluster->now -
+			     (job->saved_at ? job->saved_at : job->started_at);
+	job->saved_at = cluster->now;
+	job->reports = true;
+	sclass_sched_job_saved(cluster->sched, ++cluster->stamp, job->id,
+			       job->saved_at, job->save_interval);
 }
 
 static void set_node_state(command_t *command)
@@ -318,6 +388,7 @@ static void expect(command_t *command)
 	expect_job(command, job, "behind", job->reason.job);
 	expect_job(command, job, "by", job->preempted_by);
 	expect_number(command, job, "preemptions", job->preemptions);
+	expect_number(command, job, "quota", job->reason.quota);
 	expect_number(command, job, "times-aside", job->set_aside);
 	expect_number(command, job, "misjudged", job->misjudged);
 }
@@ -335,6 +406,7 @@ static const struct {
 } verbs[] = {
 	{ "nodes", add_nodes, SETS_UP },
 	{ "queue", add_queue, SETS_UP },
+	{ "config", configure, SETS_UP },
 	{ "set", set, SETS_UP },
 	{ "grace", set_grace, SETS_UP },
 	{ "limit", set_limit, SETS_UP },
@@ -344,6 +416,12 @@ static const struct {
 	{ "hold", update, ACTS },
 	{ "release", update, ACTS },
 	{ "resize", update, ACTS },
+	{ "pause", set_paused, ACTS },
+	{ "resume", set_paused, ACTS },
+	{ "promote", promote, ACTS },
+	{ "protect", set_protected, ACTS },
+	{ "unprotect", set_protected, ACTS },
+	{ "save", save, ACTS },
 	{ "down", set_node_state, ACTS },
 	{ "up", set_node_state, ACTS },
 	{ "restart", restart, ACTS },

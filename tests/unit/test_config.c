@@ -148,7 +148,8 @@ static void classes_may_swap_their_qos_in_any_order(void **state)
 
 static void a4_all_lines_that_cover_a_job_apply(void **state)
 {
-	static const char file[] = "Queue=a,b GPUs=24\nQueue=a Class=high GPUs=8\nQueue=a GPUs=t:4\nRestartCost=300\n";
+	static const char file[] =
+		"Queue=a,b GPUs=24\nQueue=a Class=high GPUs=8\nQueue=a GPUs=t:4\nRestartCost=300\n";
 	sclass_error_t err;
 	sclass_config_t *config;
 	const sclass_quota_t *high, *other;
@@ -162,7 +163,8 @@ static void a4_all_lines_that_cover_a_job_apply(void **state)
 	assert_int_equal(high->count, 3);
 	assert_int_equal(other->count, 1);
 	assert_int_equal(other->limits[0].id, high->limits[0].id);
-	assert_int_equal(sclass_config_job_quota(config, "a", SCLASS_LOW)->count, 2);
+	assert_int_equal(
+		sclass_config_job_quota(config, "a", SCLASS_LOW)->count, 2);
 	assert_int_equal(sclass_config_quota(config, "a")->limits[0].gpus, 4);
 	assert_null(sclass_config_quota(config, "b"));
 	sclass_config_destroy(config);
@@ -190,11 +192,15 @@ static void p6_a_queues_patience_overrides_that_of_its_class(void **state)
 	sclass_config_t *config;
 
 	(void) state;
-	save("c", "Queue=a,b Class=medium Patience=0\nQueue=c GPUs=1 Class=medium QOS=m Patience=600");
-	expect_settings("c", "Queue=c GPUs=1\nClass=medium QOS=m\nClass=medium Patience=600\nQueue=a Class=medium Patience=0\nQueue=b Class=medium Patience=0\nRestartCost=300\n");
+	save("c",
+	     "Queue=a,b Class=medium Patience=0\nQueue=c GPUs=1 Class=medium QOS=m Patience=600");
+	expect_settings(
+		"c",
+		"Queue=c GPUs=1\nClass=medium QOS=m\nClass=medium Patience=600\nQueue=a Class=medium Patience=0\nQueue=b Class=medium Patience=0\nRestartCost=300\n");
 	assert_non_null(config = sclass_config_read("c", &err));
 	assert_int_equal(sclass_config_patience(config, "b", SCLASS_MEDIUM), 0);
-	assert_int_equal(sclass_config_patience(config, "c", SCLASS_MEDIUM), 600);
+	assert_int_equal(sclass_config_patience(config, "c", SCLASS_MEDIUM),
+			 600);
 	assert_int_equal(sclass_config_patience(config, "c", SCLASS_HIGH), 0);
 	sclass_config_destroy(config);
 }
@@ -214,28 +220,39 @@ static void q4_an_error_names_file_line_key_and_value(void **state)
 		{ "Queue=a GPUs=t:a:1", "c:1: GPUs=t:a:1: expected" },
 		{ "Queue=a GPUs=gpu:", "c:1: GPUs=gpu:: expected" },
 		{ "Queue=a GPUs=1 GPUs=2", "c:1: GPUs=2: GPUs= comes once" },
-		{ "Class=high GPUs=2", "c:1: GPUs=2: GPUs= comes once, after Queue=" },
-		{ "Queue=a GPUs=1 Class=high", "c:1: Class=high: Class= comes right after" },
-		{ "Queue=a GPUs=1 Class=high Patience=1", "c:1: Class=high: Class= comes right after" },
-		{ "Queue=a Class=high", "c:1: Queue=a: GPUs= or Patience= must" },
+		{ "Class=high GPUs=2",
+		  "c:1: GPUs=2: GPUs= comes once, after Queue=" },
+		{ "Queue=a GPUs=1 Class=high",
+		  "c:1: Class=high: Class= comes right after" },
+		{ "Queue=a GPUs=1 Class=high Patience=1",
+		  "c:1: Class=high: Class= comes right after" },
+		{ "Queue=a Class=high",
+		  "c:1: Queue=a: GPUs= or Patience= must" },
 		{ "Queue=a Class=top GPUs=1", "c:1: Class=top: no such class" },
-		{ "Queue=a Class=high QOS=x", "c:1: QOS=x: QOS= comes once, after Class= on its line, for all" },
-		{ "Queue=a Patience=1", "c:1: Patience=1: Patience= comes once, after Class=" },
-		{ "Class=medium Patience=10m", "c:1: Patience=10m: expected whole seconds" },
-		{ "Class=medium Patience=1\nClass=medium Patience=1", "c:2: Patience=1: this key is given twice" },
-		{ "Queue=a,b GPUs=1\nQueue=b,a GPUs=2", "c:2: Queue=b,a: these queues already have" },
-		{ "Queue=a Class=low GPUs=1\nClass=low Queue=a GPUs=2", "c:2: Class=low: this queue already has a quota for this class" },
+		{ "Queue=a Class=high QOS=x",
+		  "c:1: QOS=x: QOS= comes once, after Class= on its line, for all" },
+		{ "Queue=a Patience=1",
+		  "c:1: Patience=1: Patience= comes once, after Class=" },
+		{ "Class=medium Patience=10m",
+		  "c:1: Patience=10m: expected whole seconds" },
+		{ "Class=medium Patience=1\nClass=medium Patience=1",
+		  "c:2: Patience=1: this key is given twice" },
+		{ "Queue=a,b GPUs=1\nQueue=b,a GPUs=2",
+		  "c:2: Queue=b,a: these queues already have" },
+		{ "Queue=a Class=low GPUs=1\nClass=low Queue=a GPUs=2",
+		  "c:2: Class=low: this queue already has a quota for this class" },
 		{ "Queue=a GPUs=:1", "c:1: GPUs=:1: a GPU type needs a name" },
 		{ "Queue=a GPUs=1,000", "c:1: GPUs=1,000: the total is given" },
 		{ "Queue=a GPUs=t:1,t:2", "c:1: GPUs=t:1,t:2: t is given" },
-		{ "Queue=a GPUs=" EIGHT "\nQueue=a,b GPUs=" EIGHT "\nQueue=a Class=low GPUs=1",
+		{ "Queue=a GPUs=" EIGHT "\nQueue=a,b GPUs=" EIGHT
+		  "\nQueue=a Class=low GPUs=1",
 		  "c:3: GPUs=1: more than 16 limits for one job of queue a" },
 		{ "Queue=a\nGPUs=1", "c:1: Queue=a: GPUs= must follow" },
 		{ "GPUs=1 Queue=a", "c:1: GPUs=1: GPUs= comes once, after" },
 		{ "Queue=a GPUs=1\nQueue=a GPUs=2",
 		  "c:2: Queue=a: this queue" },
 		{ "Queue=a,a GPUs=1", "c:1: Queue=a,a: a is given twice" },
-{ "Queue=a;b GPUs=1", "c:1: Queue=a;b: the name of a queue" },
+		{ "Queue=a;b GPUs=1", "c:1: Queue=a;b: the name of a queue" },
 		{ "Queue=\033[2J GPUs=1", "c:1: Queue=\\x1b[2J: the name" },
 		{ "Class=low QOS=a\nClass=low QOS=b", "c:2: Class=low: this" },
 		{ "Class=low QOS=all", "c:1: QOS=all: ALL is not a QOS" },
@@ -303,7 +320,8 @@ int main(void)
 		cmocka_unit_test(classes_may_swap_their_qos_in_any_order),
 		cmocka_unit_test(a4_all_lines_that_cover_a_job_apply),
 		cmocka_unit_test(slurms_name_for_gpus_is_no_type),
-		cmocka_unit_test(p6_a_queues_patience_overrides_that_of_its_class),
+		cmocka_unit_test(
+			p6_a_queues_patience_overrides_that_of_its_class),
 		cmocka_unit_test(q4_an_error_names_file_line_key_and_value),
 		cmocka_unit_test(what_is_no_text_file_is_refused_at_once),
 	};

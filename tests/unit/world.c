@@ -31,6 +31,7 @@ world_t *world_create(int nodes, int holdings, uint64_t seed)
 	world->required = zeroed(nodes, MAX_DEMANDS);
 	world->random = seed;
 	world->problem = (sclass_problem_t){ .resource_count = HIDDEN,
+					     .quota_count = 2,
 					     .nodes = world->nodes,
 					     .node_count = nodes,
 					     .candidates = world->jobs,
@@ -287,7 +288,7 @@ static bool fits_anywhere(const world_t *world, const bool *stops,
 
 static bool is_within_quota(const world_t *world, const bool *stops)
 {
-	for (int q = 0; q < SCLASS_MAX_QUOTA_LIMITS; q++) {
+	for (int q = 0; q < world->problem.quota_count; q++) {
 		int64_t over = world->problem.over_quota[q];
 
 		for (int c = 0; over > 0 && c < world->problem.candidate_count;

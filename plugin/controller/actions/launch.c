@@ -25,7 +25,9 @@ starter_t launch_starter(job_record_t *leader, uint64_t way)
 static bool would_start_whole(const sclass_action_t *action, int count)
 {
 	sclass_charge_t *charges = xcalloc(count, sizeof(*charges));
-	sclass_booking_t booking = { action->job, count, charges, NULL };
+	sclass_booking_t booking = { .attempt = action->job,
+				     .count = count,
+				     .charges = charges };
 	bool would = true;
 
 	for (int i = 0; would && i < count; i++) {

@@ -5,6 +5,7 @@
 #include "plugin/controller/answers/limits.h"
 #include "plugin/controller/answers/model.h"
 #include "plugin/controller/answers/neighbours.h"
+#include "plugin/controller/answers/shortfalls.h"
 #include "plugin/controller/clock.h"
 #include "plugin/controller/placement/placement.h"
 
@@ -12,6 +13,12 @@ static int64_t link_score(void *unused, int node, uint64_t gpus, int count)
 {
 	(void) unused;
 	return placement_link_score(node_record_table_ptr[node], gpus, count);
+}
+
+static uint32_t gpu_type(void *unused, const char *name)
+{
+	(void) unused;
+	return gres_build_id((char *) name);
 }
 
 static int64_t work_clock(void *unused)
@@ -33,6 +40,9 @@ const sclass_host_t slurm_host = {
 	.dry_run = answer_dry_run,
 	.narrow_to_time = answer_nodes_at,
 	.is_within_limits = answer_limits,
+	.list_shortfalls = answer_shortfalls,
+	.count_relief = answer_relief,
+	.gpu_type = gpu_type,
 	.add_quota_need = answer_quota_need,
 	.excludes = answer_excludes,
 	.reclaim_grace = answer_reclaim_grace,

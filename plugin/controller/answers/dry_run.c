@@ -123,14 +123,14 @@ int dry_run_test(job_test_t *test)
 /* A job's fit is kept for long, so what comes and goes must not count in it. */
 static void select_nodes_dry(dry_run_t *run, job_record_t *job,
 			     bitstr_t *offered, list_t *staying,
-			     bool is_hypothetical)
+			     bool disregards_usage)
 {
 	scene_t *scene = scene_begin(offered, staying);
 	uint16_t enforced = accounting_enforce;
 
-	if (is_hypothetical)
+	if (disregards_usage)
 		accounting_enforce &= ~ACCOUNTING_ENFORCE_LIMITS;
-	if (is_hypothetical && !compat_wants_hres(job))
+	if (disregards_usage && !compat_wants_hres(job))
 		job->license_list = NULL;
 	/* As if it had preempted just now, so that Slurm signals nobody. */
 	job->details->preempt_start_time = time(NULL) + YEAR_SECONDS;
@@ -216,7 +216,8 @@ static int show_licenses(void *item, void *arg)
 	return 0;
 }
 
-/* A job that has gone keeps its licenses: nobody is preempted for those. */
+/* cons_tres must not count on the hierarchical resources of those that have
+ * gone. */
 static void try_without(dry_run_t *dry, job_record_t *job,
 			const sclass_dry_run_t *run)
 {
@@ -228,7 +229,7 @@ static void try_without(dry_run_t *dry, job_record_t *job,
 	list_for_each(dry->gone, hide_licenses, &stash);
 	if (sharing_narrow(job, staying, offered))
 		select_nodes_dry(dry, job, offered, staying,
-				 run->is_hypothetical);
+				 run->is_hypothetical || run->disregards_usage);
 	stash.count = 0;
 	list_for_each(dry->gone, show_licenses, &stash);
 	free(stash.items);

@@ -91,7 +91,7 @@ static sclass_why_t test_node_count(job_record_t *job)
 	}
 }
 
-static sclass_why_t test_visited(const visit_t *visit)
+static sclass_why_t test_visited(const visit_t *visit, bool disregards_usage)
 {
 	job_record_t *job = visit->job;
 	uint32_t time_limit = job->time_limit;
@@ -101,6 +101,8 @@ static sclass_why_t test_visited(const visit_t *visit)
 		return SCLASS_WHY_IMPOSSIBLE;
 	if (job_test_resv_now(job) != SLURM_SUCCESS)
 		return SCLASS_WHY_RESERVATION;
+	if (disregards_usage)
+		return test_node_count(job);
 	if (license_job_test(job, time(NULL), true) != SLURM_SUCCESS)
 		return SCLASS_WHY_LICENSES;
 	/* Backfill asks this before it shortens the time limit. */
@@ -144,9 +146,10 @@ static void add_way(listing_t *listing, uint64_t way)
 	FOR_EACH_COMPONENT (job, listing->leader) {
 		visit_t visit;
 
-		listing->why = visit_in(&visit, job, listing->part, way) ?
-				       test_visited(&visit) :
-				       SCLASS_WHY_IMPOSSIBLE;
+		listing->why =
+			visit_in(&visit, job, listing->part, way) ?
+				test_visited(&visit, ways->disregards_usage) :
+				SCLASS_WHY_IMPOSSIBLE;
 		if (!listing->why)
 			key = hash_allowed(key, job);
 		visit_end(&visit);

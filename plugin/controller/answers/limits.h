@@ -6,7 +6,7 @@
 #define CONTROLLER_LIMITS_H
 
 #include "plugin/controller/compat/compat.h"
-#include "sclass/host.h"
+#include "sclass/sched.h"
 
 /* The call of sclass_host_t. */
 bool answer_limits(void *unused, const sclass_booking_t *job,
@@ -14,6 +14,6 @@ bool answer_limits(void *unused, const sclass_booking_t *job,
 
 /* The same for a component that Slurm is testing, and has found `nodes` for. */
 bool limits_leave_room(job_record_t *job, bitstr_t *nodes,
-		       const sclass_booking_t *claims, int count);
+		       const sclass_start_t *start);
 
 #endif

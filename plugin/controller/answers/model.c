@@ -6,6 +6,7 @@
 #include "plugin/controller/compat/limits.h"
 #include "plugin/controller/quota/quota.h"
 #include "plugin/controller/records/jobs.h"
+#include "plugin/controller/records/queues.h"
 #include "plugin/controller/records/visit.h"
 
 /* A job with no range of nodes grows only to spread its tasks or GPUs. */
@@ -88,9 +89,10 @@ void answer_quota_need(void *unused, const sclass_attempt_t *attempt,
 
 	(void) unused;
 	if (visit_in(&visit, job, queue_part(queue), attempt->way)) {
-		sclass_stock_t stock = quota_stock(queue->quota, bitmap);
+		const sclass_quota_t *quota = queue_job_quota(queue, job);
+		sclass_stock_t stock = quota_stock(quota, bitmap);
 
-		quota_add_need(need, queue, job, count, &stock);
+		quota_add_need(need, quota, job, count, &stock);
 	}
 	visit_end(&visit);
 	FREE_NULL_BITMAP(bitmap);

@@ -40,10 +40,15 @@ uint64_t *compat_run_seconds(slurmdb_used_limits_t *used)
 
 #if SLURM_SINCE(25, 5)
 
+bool compat_is_hres(const licenses_t *license)
+{
+	return license->id.hres_id != NO_VAL16;
+}
+
 static int is_hres(void *item, void *unused)
 {
 	(void) unused;
-	return ((licenses_t *) item)->id.hres_id != NO_VAL16;
+	return compat_is_hres(item);
 }
 
 bool compat_wants_hres(const job_record_t *job)
@@ -58,6 +63,12 @@ void compat_filter_by_hres(job_record_t *job, bitstr_t *nodes)
 }
 
 #else
+
+bool compat_is_hres(const licenses_t *license)
+{
+	(void) license;
+	return false;
+}
 
 bool compat_wants_hres(const job_record_t *job)
 {

@@ -14,6 +14,8 @@ void compat_add_whole_node(list_t **gres, const job_record_t *job,
 /* The TRES-seconds that a user or an account has running, or NULL. */
 uint64_t *compat_run_seconds(slurmdb_used_limits_t *used);
 
+bool compat_is_hres(const licenses_t *license);
+
 /* Whether it asks for a hierarchical resource, which only some nodes have. */
 bool compat_wants_hres(const job_record_t *job);
 

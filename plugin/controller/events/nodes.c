@@ -231,12 +231,8 @@ bool nodes_tell_queues(sclass_sched_t *sched)
 		const part_record_t *part = queue_part(queue);
 		nodeset_t *nodes =
 			nodeset_from_bitmap(part ? part->node_bitmap : NULL);
-		sclass_queue_setup_t setup = { .quota = queue_quota_at(i) };
+		sclass_queue_setup_t setup = { .name = queue_name_at(i) };
 
-		for (int j = 0; setup.quota && j < setup.quota->count; j++)
-			if (setup.quota->limits[j].type)
-				setup.gpu_types[j] = gres_build_id(
-					(char *) setup.quota->limits[j].type);
 		sclass_sched_set_queue(sched, clock_now(), i, &setup, nodes);
 		free(nodes);
 	}

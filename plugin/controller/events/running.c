@@ -65,6 +65,7 @@ static void add_component(sclass_running_t *running, job_record_t *job)
 	running->end_time = MAX(running->end_time, job->end_time);
 	running->grace = MAX(running->grace, victim_grace(job));
 	running->is_exclusive |= job_is_exclusive(job);
+	running->has_licenses |= job->license_list != NULL;
 	running->is_borrower |= job->warn_flags & KILL_JOB_RESV;
 	if (job->preempt_time) {
 		running->is_leaving = true;

@@ -11,6 +11,7 @@
 #include "plugin/controller/placement/placement.h"
 #include "plugin/controller/quota/fit.h"
 #include "plugin/controller/records/jobs.h"
+#include "plugin/controller/records/queues.h"
 #include "plugin/controller/records/resources.h"
 #include "plugin/controller/scheduler.h"
 
@@ -18,6 +19,7 @@ typedef struct {
 	job_test_t *test;
 	sclass_sched_t *sched;
 	const queue_t *queue; /* or NULL */
+	const sclass_quota_t *quota; /* or NULL */
 	sclass_start_t start;
 } entry_t;
 
@@ -34,9 +36,7 @@ static int allocate(const entry_t *entry)
 		return allocator_test(test);
 	if (!entry->start.is_now)
 		return shortlist_will_run(test);
-	return entry->queue ? quota_allocate(test, entry->queue,
-					     &entry->start.quota_room) :
-			      placement_allocate(test);
+	return quota_allocate(test, entry->quota, &entry->start.quota_room);
 }
 
 static bool takes_only_spare(const entry_t *entry)
@@ -87,8 +87,7 @@ static int allocate_around_claims(entry_t *entry)
 			rc = ESLURM_NODES_BUSY;
 	}
 	if (rc == SLURM_SUCCESS && entry->start.claim_count &&
-	    !limits_leave_room(job, entry->test->nodes, entry->start.claims,
-			       entry->start.claim_count))
+	    !limits_leave_room(job, entry->test->nodes, &entry->start))
 		rc = ESLURM_NODES_BUSY;
 	if (rc != SLURM_SUCCESS)
 		free_job_resources(&job->job_resrcs);
@@ -151,13 +150,13 @@ int gate_test(job_test_t *test)
 	}
 	entry.sched = scheduler_catch_up();
 	entry.queue = queue_find(test->job->part_ptr);
+	entry.quota = queue_job_quota(entry.queue, test->job);
 	keep_to_named_nodes(test);
 	entry.start.nodes = nodeset_from_bitmap(test->nodes);
 	entry.start.spare = nodeset_create(node_record_count);
 	/* A job from before its queue was managed has no class, but counts. */
 	if (has_turn(&entry, job_leader(test->job)) &&
-	    (!entry.queue ||
-	     quota_admits(entry.queue, test->job, &entry.start.quota_room))) {
+	    quota_admits(entry.quota, test->job, &entry.start.quota_room)) {
 		/* Backfill starts a heterogeneous job by its plan alone. */
 		if ((entry.start.is_now || test->job->het_job_id) &&
 		    test->job->gres_list_req)

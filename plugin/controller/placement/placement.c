@@ -81,7 +81,7 @@ int placement_allocate(job_test_t *test)
 	offered = bit_copy(test->nodes);
 	/* A limit on nodes may allow cons_tres's choice, and not ours. */
 	if (!placement_on_best_nodes(&placement, offered) ||
-	    !limits_leave_room(test->job, test->nodes, NULL, 0))
+	    !limits_leave_room(test->job, test->nodes, &(sclass_start_t){ 0 }))
 		rc = allocate_anywhere(test, offered);
 	if (rc == SLURM_SUCCESS && !placement_steer(&placement))
 		rc = allocate_anywhere(test, offered);

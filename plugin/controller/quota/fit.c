@@ -130,17 +130,17 @@ static bool narrow(attempt_t *attempt, int limit)
 	return true;
 }
 
-int quota_allocate(job_test_t *test, const queue_t *queue,
+int quota_allocate(job_test_t *test, const sclass_quota_t *quota,
 		   const sclass_tally_t *room)
 {
-	attempt_t attempt = { .test = test, .quota = queue->quota };
+	attempt_t attempt = { .test = test, .quota = quota };
 	int rc, limit, tries;
 
-	if (!queue->quota)
+	if (!quota)
 		return placement_allocate(test);
 	attempt.room = *room;
 	attempt.offered = bit_copy(test->nodes);
-	tries = queue->quota->count + 2;
+	tries = quota->count + 2;
 	while ((rc = allocate(&attempt)) == SLURM_SUCCESS &&
 	       (limit = exceeded_limit(&attempt)) >= 0) {
 		free_job_resources(&test->job->job_resrcs);

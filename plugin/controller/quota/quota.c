@@ -29,40 +29,41 @@ sclass_stock_t quota_stock(const sclass_quota_t *quota, bitstr_t *nodes)
 	return stock;
 }
 
-void quota_add_need(sclass_need_t *need, const queue_t *queue,
+void quota_add_need(sclass_need_t *need, const sclass_quota_t *quota,
 		    const job_record_t *job, int node_count,
 		    const sclass_stock_t *stock)
 {
 	sclass_size_t size;
 
-	if (!queue->quota)
+	if (!quota)
 		return;
 	size = submit_size(NULL, job);
 	size.nodes = node_count;
-	sclass_size_add(need, &size, queue->quota, stock);
+	sclass_size_add(need, &size, quota, stock);
 }
 
-bool quota_admits(const queue_t *queue, job_record_t *job, sclass_tally_t *room)
+bool quota_admits(const sclass_quota_t *quota, job_record_t *job,
+		  sclass_tally_t *room)
 {
 	job_record_t *leader = job_leader(job);
 	sclass_need_t others = { 0 }, all;
 	sclass_stock_t stock = { 0 };
 	sclass_size_t own;
 
-	if (!queue->quota)
+	if (!quota)
 		return true;
 	own = submit_size(NULL, job);
-	if (job->het_job_id || sclass_size_needs_stock(&own, queue->quota))
-		stock = quota_stock(queue->quota, job->part_ptr->node_bitmap);
+	if (job->het_job_id || sclass_size_needs_stock(&own, quota))
+		stock = quota_stock(quota, job->part_ptr->node_bitmap);
 	FOR_EACH_COMPONENT (other, leader)
 		if (other != job && IS_JOB_PENDING(other) && other->details)
-			quota_add_need(&others, queue, other,
+			quota_add_need(&others, quota, other,
 				       (int) other->details->min_nodes, &stock);
 	all = others;
-	sclass_size_add(&all, &own, queue->quota, &stock);
-	if (!sclass_quota_fits(queue->quota, room, &all, &stock))
+	sclass_size_add(&all, &own, quota, &stock);
+	if (!sclass_quota_fits(quota, room, &all, &stock))
 		return false;
-	for (int i = 0; i < queue->quota->count; i++)
+	for (int i = 0; i < quota->count; i++)
 		room->by_limit[i] -= others.by_limit[i];
 	return true;
 }

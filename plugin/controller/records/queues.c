@@ -49,13 +49,17 @@ static int add_queue(void *item, void *unused)
 	sclass_queue_t policy = queue_of(part);
 
 	(void) unused;
-	if (policy.default_class != SCLASS_NO_CLASS)
-		queues[count++] = (queue_t){
-			.name = xstrdup(part->name),
-			.index = index_for(part->name),
-			.policy = policy,
-			.quota = sclass_config_quota(settings, part->name),
-		};
+	if (policy.default_class == SCLASS_NO_CLASS)
+		return 0;
+	queues[count] = (queue_t){
+		.name = xstrdup(part->name),
+		.index = index_for(part->name),
+		.policy = policy,
+	};
+	for (sclass_class_t class = 0; class < SCLASS_CLASS_COUNT; class ++)
+		queues[count].quotas[class] =
+			sclass_config_job_quota(settings, part->name, class);
+	count++;
 	return 0;
 }
 
@@ -92,9 +96,9 @@ const queue_t *queue_at(int index)
 	return index >= 0 && index < known_names.count ? by_index[index] : NULL;
 }
 
-const sclass_quota_t *queue_quota_at(int index)
+const char *queue_name_at(int index)
 {
-	return sclass_config_quota(settings, known_names.items[index]);
+	return known_names.items[index];
 }
 
 int queue_index(const part_record_t *part)
@@ -157,6 +161,12 @@ static sclass_class_t class_by(const sclass_queue_t *policy,
 sclass_class_t queue_job_class(const queue_t *queue, const job_record_t *job)
 {
 	return queue ? class_by(&queue->policy, job) : SCLASS_NO_CLASS;
+}
+
+const sclass_quota_t *queue_job_quota(const queue_t *queue,
+				      const job_record_t *job)
+{
+	return queue ? queue->quotas[queue_job_class(queue, job)] : NULL;
 }
 
 sclass_class_t class_in(const job_record_t *job, const part_record_t *part)

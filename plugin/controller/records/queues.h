@@ -10,7 +10,7 @@ typedef struct {
 	char *name;
 	int index; /* its own until queues_renumber(), even if it goes away */
 	sclass_queue_t policy;
-	const sclass_quota_t *quota; /* or NULL */
+	const sclass_quota_t *quotas[SCLASS_CLASS_COUNT]; /* or NULL */
 } queue_t;
 
 /* These three need the job write lock, once slurmctld serves requests. */
@@ -34,8 +34,8 @@ int queue_count(void);
 /* NULL if that one is no longer managed, and for -1. */
 const queue_t *queue_at(int index);
 
-/* Its quota, or NULL; also of one that is no longer managed. */
-const sclass_quota_t *queue_quota_at(int index);
+/* Also of one that is no longer managed. */
+const char *queue_name_at(int index);
 
 /* -1 unless the partition is managed. */
 int queue_index(const part_record_t *part);
@@ -51,5 +51,9 @@ part_record_t *queue_part(const queue_t *queue);
 
 /* As class_in(). `queue` may be NULL. */
 sclass_class_t queue_job_class(const queue_t *queue, const job_record_t *job);
+
+/* All limits on the job there, or NULL. `queue` may be NULL. */
+const sclass_quota_t *queue_job_quota(const queue_t *queue,
+				      const job_record_t *job);
 
 #endif

@@ -102,7 +102,8 @@ int submit_check_quota(const target_t *target, const sclass_size_t *size,
 		const sclass_quota_t *quota;
 
 		part = target->parts[i];
-		quota = sclass_config_quota(target->policy.config, part->name);
+		quota = sclass_config_job_quota(target->policy.config,
+						part->name, class);
 		*need = earlier;
 		if (!quota || !check_queue(part, quota, *size, need, err))
 			return 0;

@@ -109,7 +109,7 @@ static double relief_of(const sclass_problem_t *problem, int candidate)
 {
 	double gpus = 0;
 
-	for (int q = 0; q < SCLASS_MAX_QUOTA_LIMITS; q++)
+	for (int q = 0; q < problem->quota_count; q++)
 		gpus += (double) room_relief(problem, candidate, q);
 	return gpus;
 }

@@ -8,7 +8,7 @@
 #pragma GCC visibility push(hidden)
 
 /* The resources, the limits of a quota, and an empty node. */
-#define COVER_MAX_NEEDS (SCLASS_MAX_RESOURCES + SCLASS_MAX_QUOTA_LIMITS + 1)
+#define COVER_MAX_NEEDS (SCLASS_MAX_RESOURCES + SCLASS_MAX_QUOTAS + 1)
 
 typedef struct {
 	int candidate;

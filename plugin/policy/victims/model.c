@@ -52,7 +52,7 @@ void model_set(model_t *model, int candidate, bool stop)
 	if (model->stops[candidate] == stop)
 		return;
 	model->stops[candidate] = stop;
-	for (int q = 0; q < SCLASS_MAX_QUOTA_LIMITS; q++)
+	for (int q = 0; q < model->problem->quota_count; q++)
 		model->over_quota[q] -= sign * job->quota_relief[q];
 	for (int h = 0; h < job->holding_count; h++) {
 		const sclass_holding_t *holding = &job->holdings[h];
@@ -158,7 +158,7 @@ static int64_t capacity_of(const model_t *model, int demand, int node)
 
 bool model_within_quota(const model_t *model)
 {
-	for (int q = 0; q < SCLASS_MAX_QUOTA_LIMITS; q++)
+	for (int q = 0; q < model->problem->quota_count; q++)
 		if (model->over_quota[q] > 0)
 			return false;
 	return true;

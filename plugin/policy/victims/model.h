@@ -18,7 +18,7 @@ typedef struct {
 	const sclass_problem_t *problem;
 	bool *stops; /* by candidate */
 	model_node_t *nodes;
-	int64_t over_quota[SCLASS_MAX_QUOTA_LIMITS];
+	int64_t over_quota[SCLASS_MAX_QUOTAS];
 	int64_t size; /* nodes, candidates and holdings */
 	int64_t effort; /* steps so far: the search's clock */
 

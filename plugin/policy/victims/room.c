@@ -15,7 +15,7 @@
 /* Where a need of the cover comes from: a resource, or one of these. */
 enum {
 	FIRST_QUOTA_LIMIT = SCLASS_MAX_RESOURCES,
-	EMPTY_NODE = FIRST_QUOTA_LIMIT + SCLASS_MAX_QUOTA_LIMITS,
+	EMPTY_NODE = FIRST_QUOTA_LIMIT + SCLASS_MAX_QUOTAS,
 };
 
 int64_t room_relief(const sclass_problem_t *problem, int candidate, int limit)
@@ -26,7 +26,7 @@ int64_t room_relief(const sclass_problem_t *problem, int candidate, int limit)
 
 static int compare_relief(const sclass_problem_t *problem, int a, int b)
 {
-	for (int q = 0; q < SCLASS_MAX_QUOTA_LIMITS; q++) {
+	for (int q = 0; q < problem->quota_count; q++) {
 		int64_t more =
 			room_relief(problem, a, q) - room_relief(problem, b, q);
 
@@ -50,7 +50,7 @@ static int64_t useful_alike(const sclass_problem_t *problem, int candidate)
 {
 	int64_t most = 0;
 
-	for (int q = 0; q < SCLASS_MAX_QUOTA_LIMITS; q++) {
+	for (int q = 0; q < problem->quota_count; q++) {
 		int64_t relief = room_relief(problem, candidate, q);
 
 		if (relief > 0)
@@ -252,7 +252,7 @@ static bool solve(room_t *room, const room_request_t *request,
 		cover->arg = room;
 		room->scored_node = request->node;
 	}
-	for (int q = 0; request->quota && q < SCLASS_MAX_QUOTA_LIMITS; q++)
+	for (int q = 0; request->quota && q < model->problem->quota_count; q++)
 		add_need(cover, origins, FIRST_QUOTA_LIMIT + q,
 			 model->over_quota[q]);
 
