@@ -51,7 +51,9 @@ static bool may_have_room(const sched_t *sched, const record_t *record,
 	const fit_t *fit = record->eq_class->fit;
 
 	if (!fit)
-		return !record->job->is_considered;
+		return !record->job->is_considered ||
+		       record->eq_class->examined.generation !=
+			       sched->generation.release;
 	return fit_is_outdated(sched, fit) ||
 	       fit_has_idle_gpus(sched, fit, nodes);
 }

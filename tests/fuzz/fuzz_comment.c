@@ -37,7 +37,9 @@ static sclass_decision_t decide(const sclass_request_t *request)
 
 static void count_gpus(const char *tres)
 {
-	static const sclass_quota_t quota = { 2, { { NULL, 8 }, { "a", 4 } } };
+	static const sclass_quota_t quota = {
+		2, { { NULL, .gpus = 8 }, { "a", .gpus = 4 } }
+	};
 	const sclass_size_t size = { .per_socket = tres, .nodes = UINT32_MAX };
 	const sclass_stock_t stock = { 0 };
 	sclass_need_t need = { 0 };

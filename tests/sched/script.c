@@ -388,7 +388,7 @@ static void expect(command_t *command)
 	expect_job(command, job, "behind", job->reason.job);
 	expect_job(command, job, "by", job->preempted_by);
 	expect_number(command, job, "preemptions", job->preemptions);
-	expect_number(command, job, "quota", job->reason.quota);
+	expect_number(command, job, "binds", job->reason.quota);
 	expect_number(command, job, "times-aside", job->set_aside);
 	expect_number(command, job, "misjudged", job->misjudged);
 }

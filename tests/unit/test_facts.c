@@ -125,7 +125,7 @@ static void every_reason_reads_back(void **state)
 	(void) state;
 	for (int why = SCLASS_WHY_RESOURCES; why <= SCLASS_WHY_SET_ASIDE;
 	     why++) {
-		sclass_reason_t reason = { why, 12, 1700000000 };
+		sclass_reason_t reason = { why, 12, 1700000000, 3 };
 		char *text = sclass_reason_write("site", &reason);
 		sclass_reason_t read = sclass_reason_read(text);
 

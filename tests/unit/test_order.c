@@ -77,12 +77,12 @@ static void both_comparisons_are_strict_weak_orders(void **state)
 static void o1_high_goes_by_wait_then_job_id_then_array_index(void **state)
 {
 	static const sclass_place_t places[] = {
-		{ SCLASS_HIGH, 100, 9, 9, false },
-		{ SCLASS_HIGH, 101, 7, 3, false },
-		{ SCLASS_HIGH, 101, 8, 0, false },
-		{ SCLASS_HIGH, 101, 8, 1, false },
-		{ SCLASS_HIGH, 102, 2, 0, true },
-		{ SCLASS_HIGH, 0, 1, 0, false }, /* not eligible yet */
+		{ SCLASS_HIGH, 100, 9, 9, false, 0 },
+		{ SCLASS_HIGH, 101, 7, 3, false, 0 },
+		{ SCLASS_HIGH, 101, 8, 0, false, 0 },
+		{ SCLASS_HIGH, 101, 8, 1, false, 0 },
+		{ SCLASS_HIGH, 102, 2, 0, true, 0 },
+		{ SCLASS_HIGH, 0, 1, 0, false, 0 }, /* not eligible yet */
 	};
 
 	(void) state;
@@ -92,15 +92,15 @@ static void o1_high_goes_by_wait_then_job_id_then_array_index(void **state)
 static void o4_class_comes_first_and_then_having_been_preempted(void **state)
 {
 	static const sclass_place_t places[] = {
-		{ SCLASS_HIGH, 9, 9, 0, false },
-		{ SCLASS_MEDIUM, 8, 8, 0, true },
-		{ SCLASS_MEDIUM, 7, 7, 0, false },
-		{ SCLASS_LOW, 6, 6, 0, true },
-		{ SCLASS_LOW, 5, 5, 0, false },
-		{ SCLASS_SHARED_MEDIUM, 4, 4, 0, true },
-		{ SCLASS_SHARED_LOW, 3, 3, 0, false },
-		{ SCLASS_SHARED_CLUSTER, 2, 2, 0, true },
-		{ SCLASS_SHARED_CLUSTER, 1, 1, 0, false },
+		{ SCLASS_HIGH, 9, 9, 0, false, 0 },
+		{ SCLASS_MEDIUM, 8, 8, 0, true, 0 },
+		{ SCLASS_MEDIUM, 7, 7, 0, false, 0 },
+		{ SCLASS_LOW, 6, 6, 0, true, 0 },
+		{ SCLASS_LOW, 5, 5, 0, false, 0 },
+		{ SCLASS_SHARED_MEDIUM, 4, 4, 0, true, 0 },
+		{ SCLASS_SHARED_LOW, 3, 3, 0, false, 0 },
+		{ SCLASS_SHARED_CLUSTER, 2, 2, 0, true, 0 },
+		{ SCLASS_SHARED_CLUSTER, 1, 1, 0, false, 0 },
 	};
 
 	(void) state;
@@ -111,8 +111,8 @@ static void o4_below_high_the_rest_is_left_to_slurm(void **state)
 {
 	(void) state;
 	for (int rank = SCLASS_NO_CLASS; rank < SCLASS_HIGH; rank++) {
-		sclass_place_t old = { rank, 1, 1, 0, false };
-		sclass_place_t young = { rank, 2, 2, 1, false };
+		sclass_place_t old = { rank, 1, 1, 0, false, 0 };
+		sclass_place_t young = { rank, 2, 2, 1, false, 0 };
 
 		assert_int_equal(sclass_order_compare(&old, &young), 0);
 	}
@@ -120,8 +120,8 @@ static void o4_below_high_the_rest_is_left_to_slurm(void **state)
 
 static void q2_a_job_without_a_class_sorts_as_medium(void **state)
 {
-	sclass_place_t none = { SCLASS_NO_CLASS, 5, 5, 0, false };
-	sclass_place_t medium = { SCLASS_MEDIUM, 5, 5, 0, false };
+	sclass_place_t none = { SCLASS_NO_CLASS, 5, 5, 0, false, 0 };
+	sclass_place_t medium = { SCLASS_MEDIUM, 5, 5, 0, false, 0 };
 
 	(void) state;
 	for (int n = 0; n < PLACE_COUNT; n++) {

@@ -10,8 +10,10 @@
 
 #define COUNT(array) (sizeof(array) / sizeof(*(array)))
 
-static const sclass_quota_t total = { 1, { { NULL, 8 } } };
-static const sclass_quota_t typed = { 2, { { "a100", 4 }, { "h100", 6 } } };
+static const sclass_quota_t total = { 1, { { NULL, .gpus = 8 } } };
+static const sclass_quota_t typed = {
+	2, { { "a100", .gpus = 4 }, { "h100", .gpus = 6 } }
+};
 static const sclass_stock_t stock = { 32, { 16, 16 }, 8, 0 };
 
 static void a1_every_way_to_ask_is_counted(void **state)
