@@ -223,9 +223,11 @@ static void try_cheapest_jobs(search_t *search, int *victims)
 	}
 	for (int i = 0; i < count; i++)
 		model_set(model, victims[i],
-			  i >= possible && (is_on_nodes(search, victims[i]) ||
-					    relieves_quota(search->problem,
-							   victims[i])));
+			  i >= possible && is_on_nodes(search, victims[i]));
+	if (!model_within_quota(model) || !starts_here(search))
+		for (int i = possible; i < count; i++)
+			if (relieves_quota(search->problem, victims[i]))
+				model_set(model, victims[i], true);
 	trim_plan(search);
 }
 

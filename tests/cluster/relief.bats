@@ -78,7 +78,7 @@ setup() {
 		stopped+=("$(running low 8)")
 		preemptor=$(job high 1)
 		assert_preempts "$preemptor" "${stopped[@]}"
-		scancel "$preemptor"
+		scancel "${stopped[-1]}" "$preemptor"
 		wait_state CANCELLED "$preemptor"
 	done
 }

@@ -129,7 +129,10 @@ static void every_reason_reads_back(void **state)
 		char *text = sclass_reason_write("site", &reason);
 		sclass_reason_t read = sclass_reason_read(text);
 
-		assert_memory_equal(&read, &reason, sizeof(reason));
+		assert_int_equal(read.why, why);
+		assert_int_equal(read.job, reason.job);
+		assert_int_equal(read.until, reason.until);
+		assert_int_equal(read.quota, reason.quota);
 		assert_int_equal(sclass_why_is_waiting(why),
 				 why < SCLASS_WHY_HELD);
 		free(text);
