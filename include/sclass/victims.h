@@ -99,6 +99,10 @@ typedef struct {
 	void *arg;
 } sclass_problem_t;
 
+/* The units that a demand finds in an amount, or -1 if it has no room. */
+int64_t sclass_demand_units(const sclass_demand_t *wants,
+			    const sclass_amount_t *free, int resource_count);
+
 /* V2, in thousandths of a GPU-second, for `milli_gpus` thousandths of a GPU. */
 int64_t sclass_lost_work(int64_t milli_gpus, int64_t seconds_run,
 			 int64_t restart_cost);

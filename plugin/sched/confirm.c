@@ -149,33 +149,67 @@ static nodeset_t *roomy_nodes(const search_t *search,
 	return nodes;
 }
 
-/* With `amounts`, on any nodes that have room. It notes the nodes taken, and
- * the charge. */
-static bool has_room(search_t *search, sclass_plan_t *solution, int component,
-		     const sclass_amount_t *amounts, sclass_charge_t *charge)
+/* Whether the host has spread the job over so few nodes that it needs what is
+ * claimed there. */
+static bool takes_claimed_room(const snapshot_t *snapshot, int component,
+			       const sclass_amount_t *amounts,
+			       const memo_t *memo)
+{
+	const sclass_demand_t *demand = &snapshot->demands[component];
+	int64_t units = 0;
+
+	if (!memo || memo->answer == SCLASS_NO_ROOM ||
+	    !nodeset_overlaps(memo->nodes, snapshot->claimed))
+		return false;
+	NODESET_FOR_EACH (index, memo->nodes)
+		units += MAX(sclass_demand_units(
+				     demand, &amounts[snapshot->slot[index]],
+				     snapshot->kinds.count),
+			     0);
+	return units < demand->units;
+}
+
+/* On any nodes that have room, which it notes. */
+static const memo_t *try_anywhere(search_t *search, sclass_plan_t *solution,
+				  int component, const sclass_amount_t *amounts)
 {
 	const snapshot_t *snapshot = search->snapshot;
-	nodeset_t *nodes =
-		amounts ? roomy_nodes(search, solution, component, amounts) :
-			  snapshot_nodes_of(search->sched, snapshot, solution,
-					    component);
+	nodeset_t *nodes = roomy_nodes(search, solution, component, amounts);
 	const memo_t *memo = try_on(search, solution, component, nodes, false);
-	bool fits;
 
+	if (takes_claimed_room(snapshot, component, amounts, memo)) {
+		nodeset_remove(nodes, snapshot->claimed);
+		memo = try_on(search, solution, component, nodes, false);
+	}
 	/* The host may refuse the very nodes that it has chosen among more. */
-	if (memo && memo->answer != SCLASS_NO_ROOM && amounts &&
+	if (memo && memo->answer != SCLASS_NO_ROOM &&
 	    !nodeset_equals(nodes, memo->nodes)) {
 		nodeset_assign(nodes, memo->nodes);
 		memo = try_on(search, solution, component, nodes, false);
 	}
-	fits = memo && memo->answer != SCLASS_NO_ROOM;
-	if (fits)
-		*charge = memo->charge;
-	if (fits && amounts)
+	if (memo && memo->answer != SCLASS_NO_ROOM)
 		NODESET_FOR_EACH (index, nodes)
 			solution->component[snapshot->slot[index]] = component;
 	free(nodes);
-	return fits;
+	return memo;
+}
+
+static bool has_room(search_t *search, sclass_plan_t *solution, int component,
+		     bool anywhere, const sclass_amount_t *amounts,
+		     sclass_charge_t *charge)
+{
+	nodeset_t *nodes = snapshot_nodes_of(search->sched, search->snapshot,
+					     solution, component);
+	const memo_t *memo =
+		anywhere ? try_anywhere(search, solution, component, amounts) :
+			   try_on(search, solution, component, nodes, false);
+
+	free(nodes);
+	if (!memo || memo->answer == SCLASS_NO_ROOM ||
+	    takes_claimed_room(search->snapshot, component, amounts, memo))
+		return false;
+	*charge = memo->charge;
+	return true;
 }
 
 sclass_need_t confirm_need(const search_t *search,
@@ -285,7 +319,7 @@ bool confirm_solution(void *arg, sclass_plan_t *solution, bool anywhere)
 	for (int i = 0; anywhere && i < snapshot->node_count; i++)
 		solution->component[i] = -1;
 	for (int i = 0; fits && i < snapshot->demand_count; i++)
-		fits = has_room(search, solution, i, anywhere ? amounts : NULL,
+		fits = has_room(search, solution, i, anywhere, amounts,
 				&charges[i]);
 	if (fits && quota_of(search->subject.record)->limits)
 		fits = fits_the_quota(search, solution, amounts);

@@ -20,6 +20,7 @@ snapshot_t *snapshot_create(const sched_t *sched, const sclass_kinds_t *kinds,
 
 	snapshot->kinds = *kinds;
 	snapshot->access = -1;
+	snapshot->claimed = nodeset_create(sched->node_count);
 	SCLASS_NEW(snapshot->nodes, nodeset_count(nodes));
 	SCLASS_NEW(snapshot->node_index, nodeset_count(nodes));
 	SCLASS_NEW(snapshot->slot, sched->node_count);
@@ -57,6 +58,7 @@ void snapshot_destroy(snapshot_t *snapshot)
 	free_demands(snapshot);
 	free(snapshot->candidates.items);
 	free(snapshot->occupants.items);
+	free(snapshot->claimed);
 	free(snapshot->slot);
 	free(snapshot->node_index);
 	free(snapshot->nodes);
@@ -291,6 +293,7 @@ void snapshot_add_claim(sched_t *sched, snapshot_t *snapshot,
 	const footprint_t *footprint = &claim->footprint;
 	nodeset_t *excluded = NULL;
 
+	nodeset_add(snapshot->claimed, footprint->nodes);
 	for (const share_t *share = footprint->shares;
 	     share < footprint->shares + footprint->count; share++) {
 		NODESET_FOR_EACH (index, share->nodes) {

@@ -30,6 +30,7 @@ typedef struct snapshot {
 	sclass_node_t *nodes;
 	int *node_index; /* of each of `nodes` */
 	int *slot; /* the reverse, or -1 */
+	nodeset_t *claimed; /* by the claims that were added */
 
 	/* These point to jobs, and hold until the next event. */
 	SCLASS_ARRAY(occupant_t) occupants;

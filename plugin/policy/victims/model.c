@@ -123,13 +123,12 @@ cost_t model_cost(const model_t *model)
 	return total;
 }
 
-int64_t model_units(const sclass_problem_t *problem, int demand,
-		    const sclass_amount_t *free)
+int64_t sclass_demand_units(const sclass_demand_t *wants,
+			    const sclass_amount_t *free, int resource_count)
 {
-	const sclass_demand_t *wants = &problem->demands[demand];
 	int64_t units = wants->max_node_units;
 
-	for (int r = 0; r < problem->resource_count; r++) {
+	for (int r = 0; r < resource_count; r++) {
 		int64_t left = GREATER(free->of[r], 0) - wants->base.of[r];
 
 		if (left < 0)
@@ -140,6 +139,13 @@ int64_t model_units(const sclass_problem_t *problem, int demand,
 	if (units < wants->min_node_units)
 		return NO_ROOM;
 	return LESSER(units, wants->units);
+}
+
+int64_t model_units(const sclass_problem_t *problem, int demand,
+		    const sclass_amount_t *free)
+{
+	return sclass_demand_units(&problem->demands[demand], free,
+				   problem->resource_count);
 }
 
 static int64_t capacity_of(const model_t *model, int demand, int node)

@@ -227,3 +227,20 @@ grace() {
 	scontrol suspend "$victim"
 	assert_preempts "$preemptor" "$victim"
 }
+
+@test "P2: nobody is stopped for a job that Slurm could start only in the room that another has claimed" {
+	use_nodes "$NODE1" "$NODE2"
+	set_queue "$SHARED" GraceTime=600
+	fill high "4 -w $NODE2"
+	first=$(running shared-low 8 -w "$NODE1")
+	second=$(running shared-low 4 -w "$NODE2")
+	holder=$(job medium 4 -w "$NODE1")
+	wait_victims "$first"
+	# Slurm cannot spread it over two nodes of which each has the GPUs, but not the CPUs.
+	spread=$(job medium 0 --gpus=4 --cpus-per-gpu=4)
+	wait_both_schedulers
+	stopped=$(victims)
+	scancel "$first"
+	wait_state RUNNING "$holder"
+	[[ $stopped == "$first" ]] || { scancel "$second" && wait_state RUNNING "$spread"; }
+}
