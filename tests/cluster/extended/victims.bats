@@ -233,14 +233,12 @@ grace() {
 	set_queue "$SHARED" GraceTime=600
 	fill high "4 -w $NODE2"
 	first=$(running shared-low 8 -w "$NODE1")
-	second=$(running shared-low 4 -w "$NODE2")
+	running shared-low 4 -w "$NODE2"
 	holder=$(job medium 4 -w "$NODE1")
 	wait_victims "$first"
-	# Slurm cannot spread it over two nodes of which each has the GPUs, but not the CPUs.
-	spread=$(job medium 0 --gpus=4 --cpus-per-gpu=4)
-	wait_both_schedulers
-	stopped=$(victims)
-	scancel "$first"
-	wait_state RUNNING "$holder"
-	[[ $stopped == "$first" ]] || { scancel "$second" && wait_state RUNNING "$spread"; }
+	# The GPUs would be there on both nodes together, but those are not contiguous.
+	spread=$(job medium 0 --gpus=6 --contiguous)
+	assert_held_back "$spread"
+	assert_victims "$first"
+	assert_next "$first" "$holder" "$spread"
 }
