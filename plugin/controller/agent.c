@@ -25,6 +25,10 @@ static const int pause_factors[] = {
 /* So long after the last news, what is left gets one cycle a second. */
 #define HURRY_LIFE (3 * SECOND)
 
+/* And after so long, cycles that are this dear run every other second. */
+#define QUIET_AFTER (30 * SECOND)
+#define DEAR_CYCLE (25 * MILLISECOND)
+
 const slurmctld_lock_t agent_locks = {
 	.conf = READ_LOCK,
 	.job = WRITE_LOCK,
@@ -34,7 +38,7 @@ const slurmctld_lock_t agent_locks = {
 };
 
 static pthread_t thread;
-static bool is_started, must_go_on;
+static bool is_started, must_go_on, may_skip_tick;
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t changed;
@@ -122,6 +126,7 @@ static int64_t work(void)
 {
 	static int64_t news_at;
 	sclass_backlog_t backlog = SCLASS_BACKLOG_NONE;
+	bool has_deadline;
 	int64_t start, began_at, held;
 
 	if (!agent_is_in_charge())
@@ -136,12 +141,17 @@ static int64_t work(void)
 		backlog = scheduler_run_cycle();
 		health_note_cycle(began_at);
 	}
+	has_deadline =
+		!scheduler_get() ||
+		sclass_sched_next_deadline(scheduler_get()) <= time(NULL) + 2;
 	sort_note_end();
 	unlock_slurmctld(agent_locks);
 	held = clock_cpu() - start;
 	if (lower_flag(&must_schedule))
 		schedule(false);
 	must_go_on = backlog && clock_steady() - news_at < HURRY_LIFE;
+	may_skip_tick = held > DEAR_CYCLE && !has_deadline &&
+			clock_steady() - news_at > QUIET_AFTER;
 	return MIN(pause_factors[backlog] * held, LONGEST_PAUSE);
 }
 
@@ -150,8 +160,8 @@ static bool rest(int64_t at_least)
 {
 	int64_t now = clock_steady();
 	/* Graces end on the whole seconds of Slurm's clock. */
-	int64_t tick =
-		SECOND - clock_read(CLOCK_REALTIME) % SECOND + 10 * MILLISECOND;
+	int64_t tick = SECOND - clock_read(CLOCK_REALTIME) % SECOND +
+		       10 * MILLISECOND + may_skip_tick * SECOND;
 	bool goes_on;
 
 	pthread_mutex_lock(&mutex);

@@ -133,8 +133,9 @@ class Backlog(Situation):
             for name, measure, title, unit, limit in (
                 ("idle", self._idle, "idle, schedulers off", "% of a core", 10),
                 ("rpc", self._rpc, "longest delay of an RPC", "ms CPU", 100),
-                ("start", self._start, "a job that can start", "s", 2),
                 ("timers", self._timers, "idle, default timers", "% of a core", 10),
+                # Last, since its victims come back two minutes later.
+                ("start", self._start, "a job that can start", "s", 2),
             )
         ]
 
