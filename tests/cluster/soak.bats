@@ -30,8 +30,7 @@ assert_caught() {
 
 @test "P1, P2, O1, O3, O7, A1: a random workload with faults breaks no rule, and nothing stalls" {
 	# No takeover: some releases have faults of their own there.
-	# With --cpus-per-gpu a claim can fail; see the limits in README.md.
-	run -0 soak --omit cpus-per-gpu --jobs 150 --cases 0 --calm-interval 25 --fault-interval 1 \
+	run -0 soak --jobs 150 --cases 0 --calm-interval 25 --fault-interval 1 \
 		--faults drain dead-node epilog reservation magnetic reserved-gpus maintenance \
 		partition reconfigure accounting restart crash
 	# So short a run can miss a rule; `make soak` demands cases of each.

@@ -257,19 +257,20 @@ def _draw_quota(rng: Random, case: Case) -> None:
     case.queues[0].quota = rng.choice((4, 8, 8, 12))
 
 
-def draw_case(site: Site, number: int) -> Case:
+def draw_case(site: Site, number: int, limited: bool = False) -> Case:
+    """If `limited`, it has a limit, a license or both."""
     rng = Random(f"case {site.seed} {number}")
     case = Case(site, number)
     _draw_nodes(rng, case)
     _draw_queues(rng, case)
-    if rng.random() < 0.25:
+    if rng.random() < (0.75 if limited else 0.25):
         draw_limit(rng, case)
     reservations = rng.choice((0, 0, 0, 0, 1, 1, 2))
     if reservations:
         case.take_own_accounts()  # a magnetic one would attract other cases' jobs
     for _ in range(reservations):
         _draw_reservation(rng, case)
-    if rng.random() < 0.12:
+    if rng.random() < 0.12 or limited and not case.limits:
         draw_licenses(rng, case)
     if rng.random() < 0.08:
         _draw_quota(rng, case)

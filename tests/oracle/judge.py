@@ -10,7 +10,8 @@ PREEMPTS = "preempts and starts"
 STAYS = "stays pending"
 REFUSED = "is refused"
 SPARES = "stays pending beside jobs that it may preempt"
-VICTIMS_KEEP_LIMITS = "stays: victims relieve no limit or license"
+RELIEVED = "preempts to get within a limit or license, and starts"
+LACKS_RESOURCE = "stays: victims relieve no hierarchical resource"
 # Backfill may give one component the only node that suits another.
 PLACED_BETTER = "is heterogeneous, and starts where stock finds no place for it"
 
@@ -39,9 +40,8 @@ def _by_itself(trial: Trial, job: Job) -> Expectation:
     if alone.refusal:
         return Expectation(REFUSED)
     if cleared and cleared.started and rules.within_quota(trial, job, cleared, victims):
-        limits = rules.exceeds_a_limit, rules.is_at_a_node_limit
-        if any(applies(trial, job, cleared) for applies in limits):
-            return Expectation(PREEMPTS, VICTIMS_KEEP_LIMITS)
+        if rules.lacks_a_resource(trial, job, cleared):
+            return Expectation(PREEMPTS, LACKS_RESOURCE)
         return Expectation(PREEMPTS)
     if alone.started or (cleared and cleared.started):
         return Expectation("is held back by A1")
@@ -99,10 +99,8 @@ def judge(trial: Trial, job: Job) -> tuple[str, str | None]:
         return outcome, NEEDLESS_VICTIM
     if evidence.stopped and not sight.started:
         return outcome, "a victim in vain"
-    if evidence.stopped and expected.excuse == VICTIMS_KEEP_LIMITS:
-        # The job may have got less than it did from stock.
-        if rules.exceeds_a_limit(trial, job, sight):
-            return outcome, "a victim for a job that is over a limit or lacks a license"
+    if evidence.stopped and rules.lacks_a_resource(trial, job, sight):
+        return outcome, "a victim for a job that lacks a hierarchical resource"
     if outcome in (STAYS, SPARES) and sight.started and not evidence.stopped:
         if len(job.components) > 1 and not rules.exceeds_a_limit(trial, job, sight):
             return PLACED_BETTER, None
@@ -110,6 +108,8 @@ def judge(trial: Trial, job: Job) -> tuple[str, str | None]:
         return outcome, "started where stock does not" if sight.started else None
     if sight.started:
         rule = _overtakes(trial, job)
+        if evidence.stopped and rules.exceeds_a_limit(trial, job, sight):
+            outcome = RELIEVED
         return outcome, f"overtook a waiting job, against {rule}" if rule else None
     if expected.excuse and sight.pending:
         return expected.excuse, None

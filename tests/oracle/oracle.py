@@ -25,6 +25,7 @@ from trials import Round
 LEAST_OUTCOMES = {
     judge.AT_ONCE: 100,
     judge.PREEMPTS: 50,
+    judge.RELIEVED: 3,
     judge.SPARES: 50,
     judge.STAYS: 50,
     "is held back by O1": 5,
@@ -49,7 +50,7 @@ def run_site(arguments: argparse.Namespace, numbers: Sequence[int]) -> Result:
     try:
         at_once(lambda box: box.start(() if box.stock else arguments.sandbox), both)
         site = draw_site(arguments.seed, numbers[0] // CASES_PER_SITE, stock.release)
-        cases = [draw_case(site, number) for number in numbers]
+        cases = [draw_case(site, number, arguments.limits) for number in numbers]
         trials = Round(stock, sclass, cases, arguments.patience).run(site)
         keep = any(map(judge.disagreements, trials))
         return Result(
@@ -71,9 +72,9 @@ def print_cases(arguments: argparse.Namespace, result: Result) -> None:
                 f"DISAGREEMENT: {kind}: {detail}" for kind, detail in faults.items()
             ]
             lines += report.describe(trial) + [f"Logs: {result.logs}"] * bool(faults)
-            print(
-                f"Case {number}: make oracle ORACLE='--seed {arguments.seed} --case {number}'"
-            )
+            again = f"--seed {arguments.seed} --case {number}"
+            again += " --limits" * arguments.limits
+            print(f"Case {number}: make oracle ORACLE='{again}'")
             print(*(f"  {line}" for line in lines), sep="\n", end="\n\n", flush=True)
 
 
@@ -109,6 +110,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--sites", type=count, default=FULL_RUN // CASES_PER_SITE, help="how many")
     add("--cases", type=count, default=CASES_PER_SITE, help="how many of each site")
     add("--case", type=int, nargs="+", help="run and print only these")
+    add("--limits", action="store_true", help="give each case a limit or a license")
     add("--jobs", type=count, default=3, help="how many sites run at once")
     add("--patience", type=count, default=30, help="seconds for a start that is due")
     add("--verbose", action="store_true", help="print every case")

@@ -85,24 +85,22 @@ def _sharers(trial: Trial, limit: Limit, job: Job, start: Sight) -> dict[Job, Si
     }
 
 
+def _exceeds(trial: Trial, limit: Limit, job: Job, start: Sight) -> bool:
+    sharers = _sharers(trial, limit, job, start)
+    return job in sharers and _usage(limit, sharers) > limit.value
+
+
 def exceeds_a_limit(trial: Trial, job: Job, start: Sight) -> bool:
     """Would what the job got be too much if all residents still counted?"""
-    for limit in trial.case.limits:
-        sharers = _sharers(trial, limit, job, start)
-        if job in sharers and _usage(limit, sharers) > limit.value:
-            return True
-    return False
+    return any(_exceeds(trial, limit, job, start) for limit in trial.case.limits)
 
 
-def is_at_a_node_limit(trial: Trial, job: Job, start: Sight) -> bool:
-    """P2: for a preemptor each node counts, even one that is counted already."""
-    for limit in trial.case.limits:
-        others = _sharers(trial, limit, job, start)
-        if limit.resource == "node" and job in others:
-            del others[job]
-            if _usage(limit, others) + len(start.nodes) > limit.value:
-                return True
-    return False
+def lacks_a_resource(trial: Trial, job: Job, start: Sight) -> bool:
+    """A5 does not extend to hierarchical resources."""
+    return any(
+        limit.resource in trial.case.resources and _exceeds(trial, limit, job, start)
+        for limit in trial.case.limits
+    )
 
 
 def could_be_waiting(trial: Trial, job: Job, evidence: Evidence) -> bool:

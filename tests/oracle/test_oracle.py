@@ -6,7 +6,7 @@ import config
 import judge
 import offered
 from cases import draw_case, draw_site
-from model import Case, Evidence, Job, Limit, Queue, Record, Sight, Trial
+from model import Case, Evidence, Job, Limit, Options, Queue, Record, Sight, Trial
 
 HELP = """Parallel run options:
   -N, --nodes=N               number of nodes on which to run
@@ -26,11 +26,13 @@ class Judge(unittest.TestCase):
     def setUp(self) -> None:
         self.main = Queue("main", "base", ["n1"])
         self.trial = Trial(Case(draw_site(1, 0, 2205), 0))
+        self.options: Options = {}  # of all jobs
         self.low = self.job("low")
         self.trial.residents[self.low] = RUNS
 
     def job(self, class_: str, queue: Queue | None = None) -> Job:
-        return Job(class_, "user", "one", class_, class_, [queue or self.main], [{}])
+        queues = [queue or self.main]
+        return Job(class_, "user", "one", class_, class_, queues, [self.options])
 
     def verdict(self, evidence: Evidence, class_: str = "high") -> tuple[str, str]:
         job = self.job(class_)
@@ -84,21 +86,33 @@ class Judge(unittest.TestCase):
         )
         self.assertIn("P1", found[1])
 
-    def test_a_victim_relieves_no_limit(self) -> None:
-        self.trial.case.limits.append(Limit("account", "one", "", "gres/gpu", 8))
-        found = self.verdict(Evidence(WAITS, cleared=RUNS, sclass=WAITS))
-        self.assertEqual(found, (judge.VICTIMS_KEEP_LIMITS, ""))
-        self.setUp()
+    def test_a_victim_relieves_a_limit(self) -> None:
         self.trial.case.limits.append(Limit("account", "one", "", "gres/gpu", 8))
         found = self.verdict(
             Evidence(WAITS, cleared=RUNS, sclass=RUNS, stopped=[self.low])
         )
-        self.assertIn("over a limit", found[1])
+        self.assertEqual(found, (judge.RELIEVED, ""))
 
-    def test_a_limit_with_room_excuses_nothing(self) -> None:
-        self.trial.case.limits.append(Limit("account", "one", "", "gres/gpu", 16))
+    def test_a_limit_that_victims_would_relieve_excuses_nothing(self) -> None:
+        self.trial.case.limits.append(Limit("account", "one", "", "gres/gpu", 8))
         found = self.verdict(Evidence(WAITS, cleared=RUNS, sclass=WAITS))
         self.assertIn("without the permitted victims", found[1])
+
+    def share_a_resource(self) -> None:
+        self.setUp()
+        self.trial.case.resources["power"] = 1
+        self.trial.case.limits.append(Limit("cluster", "", "", "power", 1))
+        self.options["resources"] = "power:1"
+
+    def test_a_victim_relieves_no_hierarchical_resource(self) -> None:
+        self.share_a_resource()
+        found = self.verdict(Evidence(WAITS, cleared=RUNS, sclass=WAITS))
+        self.assertEqual(found, (judge.LACKS_RESOURCE, ""))
+        self.share_a_resource()
+        found = self.verdict(
+            Evidence(WAITS, cleared=RUNS, sclass=RUNS, stopped=[self.low])
+        )
+        self.assertIn("lacks a hierarchical resource", found[1])
 
     def test_a_waiting_job_holds_back(self) -> None:
         self.verdict(Evidence(WAITS, cleared=WAITS, emptied=RUNS, sclass=WAITS))

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
+import caps
 import history
 import needless
 import room
@@ -75,7 +76,7 @@ class Checker:
         for job in line.starts:
             self.verdict.cases["GPU"] += 1
             self._check_order(job)
-            self._check_quota(job)
+            self._check_caps(job)
             if job.state == "RUNNING" and line.request(job).gpus and not job.gpus:
                 self._fail("GPU", f"{job} runs without its GPUs")
         self._check_gpus()
@@ -139,10 +140,14 @@ class Checker:
             return
         preemptor = line.last[line.by_id[preemption.preemptor]]
         victim = line.last[line.by_id[preemption.victim]]
-        if preemptor.partitions in victim.queues and line.quota(
-            preemptor.partitions, 0
-        ):
-            return  # A2
+        victim = line.before.get(victim.key, victim)
+        running = [job for job in line.before.values() if job.state == "RUNNING"]
+        self.verdict.cases["A5"] += any(
+            cap.amount(victim) and cap.is_full(preemptor, running)
+            for cap in caps.pools(line, preemptor)
+        )
+        if self._claims.may_be_for_a_cap(when, preemptor, victim):
+            return
         nodes = needless.open_nodes(line, preemptor, when)
         for claim in self._claims.open:
             if claim.job.id != preemptor.id or claim.begin < when - ONE_DECISION:
@@ -196,15 +201,15 @@ class Checker:
                 self._fail("O3", f"{job} took {job.node_list} from {other}")
                 return
 
-    def _check_quota(self, job: Job) -> None:
-        line, queue = self._line, job.partitions
-        quotas = line.quota(queue, line.previous.begin)
-        if quotas and job.state == "RUNNING" and job.gpus:
-            self.verdict.cases["A1"] += 1
-            if (held := line.held_gpus(queue, line.jobs)) > max(quotas):
-                self._fail(
-                    "A1", f"with {job}, {queue} holds {held} GPUs of {max(quotas)}"
-                )
+    def _check_caps(self, job: Job) -> None:
+        line = self._line
+        running = [other for other in line.jobs.values() if other.state == "RUNNING"]
+        for cap in caps.of(line, job, line.previous.begin):
+            if job.state == "RUNNING" and cap.amount(job):
+                self.verdict.cases[cap.rule] += cap.rule != "A5"
+                if (held := cap.held(running)) > cap.most:
+                    text = f"with {job}, {held} of {cap.most} are held in {cap.name}"
+                    self._fail(cap.rule, text)
 
     def _check_gpus(self) -> None:
         owners: dict[tuple[int, int], Job] = {}

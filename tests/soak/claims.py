@@ -6,8 +6,11 @@ started BOUND seconds after they left. Only what P3 names excuses that.
 
 from dataclasses import dataclass
 
+import caps
+import needless
+import room
 from history import ClaimEnd, Job, Takeover
-from layout import BORROWERS_GRACE, GPUS_PER_NODE, GRACE
+from layout import BORROWERS_GRACE, GPUS_PER_NODE, GRACE, LICENSE
 from timeline import BOUND, SLACK, TO_THE_TAIL, Timeline, rank
 from verdict import Verdict
 
@@ -22,7 +25,7 @@ class Claim:
     job: Job
     victims: list[Job]  # none, if it was passed on and had only awaited others
     ready: float  # when all that it may have waited for was over, as far as is known
-    is_inherited: bool = False
+    is_elsewhere: bool = False  # possibly, than on its victims' nodes
 
     def __str__(self) -> str:
         return f"{self.victims[0]} was stopped for {self.job}"
@@ -42,18 +45,26 @@ class Claims:
             request.exact
             and request.gpus == request.gpus_each  # so it has one node
             and request.exclusive != "topo"
-            and not claim.is_inherited
+            and not claim.is_elsewhere
             and all(map(self._shows_its_node, claim.victims))
         ):
             return {node for victim in claim.victims for node in victim.nodes}
         return set(line.queue_nodes(claim.job))
 
     def _shows_its_node(self, victim: Job) -> bool:
-        """Not if it may have gone for the quota, or ran where no look saw it."""
+        """Not if it ran where no look saw it."""
+        has_components = (victim.name, 0, 1) in self._line.last
+        return victim.state == "RUNNING" and not has_components
+
+    def may_be_for_a_cap(self, when: float, job: Job, victim: Job) -> bool:
+        """A2, A5: whether the victim holds something that the job may have lacked."""
         line = self._line
-        has_components = (victim.name, 0, 1) in line.last
-        is_whole = victim.state == "RUNNING" and not has_components
-        return is_whole and not line.quota(victim.partitions, 0)
+        claimants = [claim.job for claim in self.open if claim.job.key != job.key]
+        holders = needless.holders(line, job, claimants)
+        return any(
+            cap.is_relieved and cap.amount(victim) and not cap.has_room(job, holders)
+            for cap in caps.of(line, job, when - SLACK)
+        )
 
     def add_victim(self, when: float, job: Job, victim: Job) -> None:
         earlier = next((c for c in self.open[::-1] if c.job.key == job.key), None)
@@ -64,6 +75,8 @@ class Claims:
                 self._lose(earlier, "which then needed more")
             self.open.append(Claim(when, job, [victim], when + LONGEST_GRACE))
             self._check_turn(self.open[-1])
+        claim = next(c for c in self.open[::-1] if c.job.key == job.key)
+        claim.is_elsewhere |= self.may_be_for_a_cap(when, job, victim)
         self._check_deadline(when, job, victim)
 
     def end(self, event: ClaimEnd) -> None:
@@ -98,9 +111,8 @@ class Claims:
             self._in_vain.append((claim, how))
 
     def _may_be_ahead(self, other: Job, job: Job) -> bool:
-        if not {*other.queues} & {*job.queues} or rank(other) < rank(job):
-            return False
-        return job.qos != "high" or not self._line.waited_longer(job, other)
+        shares_a_queue = bool({*other.queues} & {*job.queues})
+        return shares_a_queue and room.may_be_ahead(self._line, other, job)
 
     def _check_deadline(self, when: float, job: Job, victim: Job) -> None:
         submission = self._line.submissions[job.name]
@@ -174,6 +186,11 @@ class Claims:
         line = self._line
         if any(line.last[victim.key].completing for victim in claim.victims):
             return True
+        completing = (job for job in line.jobs.values() if job.completing)
+        if line.request(claim.job).pool == LICENSE and any(
+            line.request(job).pool == LICENSE for job in completing
+        ):
+            return True  # A5: it comes back after the epilog
         return claim.job.qos == "high" and any(
             other.begin < claim.begin and self._may_be_ahead(other.job, claim.job)
             for other in self.open
@@ -193,7 +210,7 @@ class Claims:
             return "a node's fault or reservation"
         if happened("", "crash"):
             return "a crash"
-        if happened("", "reconfigure") and any(line.quota(q, 0) for q in job.queues):
+        if any(len(versions) > 1 for versions in line.quotas_of(job, since)):
             return "a new quota"
         if any(
             q not in line.look.queues or happened(q, "cancel-queue") for q in job.queues

@@ -119,8 +119,9 @@ class Quota(NamedTuple):
 
     begin: float
     end: float
-    queue: str
+    queue: str  # or several, with commas
     gpus: int
+    qos: str = ""  # if it is for one class
 
 
 class Preemption(NamedTuple):

@@ -26,6 +26,8 @@ POOLS = {
     "family": 8,  # GPUs, for the accounts brother and sister
     "few": 2,  # jobs of that account
 }
+LICENSE = "solver"
+UNRELIEVED = {"power"}  # A5: nobody is stopped for it
 ACCOUNTS = {
     "family": f"GrpTRES=gres/gpu={POOLS['family']}",
     "brother": "Parent=family",

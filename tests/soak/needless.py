@@ -50,3 +50,27 @@ def runs(line: Timeline, preemptor: Job) -> list[Job]:
         if is_new and job.state != "PENDING" and job.key != preemptor.key:
             jobs.append(job)
     return jobs
+
+
+def holders(line: Timeline, preemptor: Job, claimants: list[Job]) -> list[Job]:
+    """All that may have counted against its caps between the looks."""
+
+    def may_hold_claim(job: Job) -> bool:
+        """P3: the log does not tell of those without victims."""
+        if {*job.queues} & {*preemptor.queues}:
+            if room.may_be_ahead(line, job, preemptor):
+                return True
+        return any(
+            job.key == claimant.key
+            or job.qos == claimant.qos == "high"
+            and {*job.queues} & {*claimant.queues}
+            and room.may_be_ahead(line, job, claimant)
+            for claimant in claimants
+        )
+
+    pending = [
+        job._replace(state="PENDING")
+        for job in line.jobs.values()
+        if job.key != preemptor.key and line.was_pending(job) and may_hold_claim(job)
+    ]
+    return runs(line, preemptor) + pending

@@ -1,10 +1,7 @@
 """Whether a job certainly has room, and which nodes others may have a right to."""
 
-from collections.abc import Iterable
-
 from history import Job
-from layout import CORES_PER_NODE, GPUS_PER_NODE, MB_PER_CORE, MB_PER_NODE, POOLS
-from layout import hostlist
+from layout import CORES_PER_NODE, GPUS_PER_NODE, MB_PER_CORE, MB_PER_NODE, hostlist
 from timeline import RANKS, Timeline, is_hindered, rank
 
 
@@ -39,15 +36,6 @@ def where(line: Timeline, job: Job, nodes: set[int], running: list[Job]) -> str:
     return hostlist(sorted(line.enough(job, free)))
 
 
-def fits_its_pool(line: Timeline, job: Job, holders: Iterable[Job]) -> bool:
-    request = line.request(job)
-    if not request.pool:
-        return True
-    others = (line.request(other) for other in holders)
-    used = sum(other.amount for other in others if other.pool == request.pool)
-    return used + request.amount <= POOLS[request.pool]
-
-
 def _tier(job: Job) -> int:
     return rank(job) or RANKS.index("medium") + 1  # Q2
 
@@ -65,6 +53,13 @@ def _is_behind(line: Timeline, rival: Job, job: Job) -> bool:
         return rival.priority < job.priority
     submissions = line.submissions[rival.name], line.submissions[job.name]
     return not job.restarts and submissions[0].begin > submissions[1].begin
+
+
+def may_be_ahead(line: Timeline, other: Job, job: Job) -> bool:
+    """In a queue that both are in."""
+    if rank(other) != rank(job):
+        return rank(other) > rank(job)
+    return job.qos != "high" or not line.waited_longer(job, other)
 
 
 def _withheld(line: Timeline, job: Job, rival: Job) -> set[int]:

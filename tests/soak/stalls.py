@@ -4,6 +4,7 @@ A job is free at a look if that is certain. It stalls if it is free at every loo
 for BOUND seconds.
 """
 
+import caps
 import room
 from history import Job, Key
 from timeline import BOUND, COMPLETING, Timeline, rank
@@ -42,10 +43,24 @@ class Stalls:
         self._completing = [job for job in self._leaving if job.completing]
         pending = [job for job in jobs if job.state == "PENDING"]
         self._claimants = [job for job in pending if self._holds_claim(job)]
-        self._rivals = [
-            j for j in pending if room.fits_its_pool(line, j, self._running)
-        ]
+        self._rivals = [job for job in pending if not self._is_at_its_limit(job)]
         self._rivals.sort(key=rank, reverse=True)  # the first few mostly settle it
+
+    def _is_at_its_limit(self, job: Job) -> bool:
+        """Certainly, whomever it stops (A5)."""
+        line = self._line
+        return any(
+            cap.is_full(
+                job,
+                (
+                    other
+                    for other in self._running
+                    if not cap.is_relieved
+                    or not (line.may_preempt(job, other) or line.is_leaving(other))
+                ),
+            )
+            for cap in caps.pools(line, job)
+        )
 
     def _holds_claim(self, job: Job) -> bool:
         line = self._line
@@ -56,9 +71,6 @@ class Stalls:
         """What it could do in that queue, if anything."""
         line, now = self._line, self._line.look.end
         if job in self._claimants:  # P2 sees to it
-            return ""
-        holders = self._running + self._completing + self._claimants
-        if not room.fits_its_pool(line, job, holders):
             return ""
         job = job._replace(partitions=queue)
         nodes = line.usable_nodes(job, queue, now, magnetic=True)
@@ -74,7 +86,8 @@ class Stalls:
         # Room that backfill keeps for another job is no reason to preempt (O4).
         if job.qos != "high" and self._fits(job, usable, self._running):
             return ""
-        where = self._fits(job, nodes, self._staying(job, nodes))
+        staying = [other for other in self._running if not line.may_preempt(job, other)]
+        where = self._fits(job, nodes, staying)
         return where and f"preempt on {where}"
 
     def _may_await_others(self, job: Job) -> bool:
@@ -85,26 +98,16 @@ class Stalls:
             now - line.completing_since.get(node, now)
             < COMPLETING + FOR_A_VICTIM * (other.key in line.victims)
             for other in self._leaving
-            for node in {*other.nodes} & {*line.queue_nodes(job)}
+            for node in other.nodes
+            if node in line.queue_nodes(job)
+            or any(cap.amount(other) for cap in caps.of(line, job, now))
         )
 
-    def _staying(self, job: Job, nodes: set[int]) -> list[Job]:
-        line = self._line
-        return [
-            other
-            for other in self._running
-            if not (line.may_preempt(job, other) and nodes & set(other.nodes))
-        ]
-
     def _fits(self, job: Job, nodes: set[int], running: list[Job]) -> str:
-        """The nodes on which it has room, and its quota too."""
-        line, queue = self._line, job.partitions
-        if quotas := line.quota(queue, line.previous.begin):
-            held = sum(
-                len(other.gpus) for other in running if other.partitions == queue
-            )
-            others = (other for other in self._completing if queue in other.queues)
-            held += sum(line.request(other).gpus for other in others)
-            if held + line.request(job).gpus > min(quotas):
+        """The nodes on which it has room, if its caps have too."""
+        line = self._line
+        for cap in caps.of(line, job, line.previous.begin):
+            holders = running if cap.is_relieved else self._running
+            if not cap.has_room(job, holders + self._completing + self._claimants):
                 return ""
         return room.where(line, job, nodes, running)

@@ -230,6 +230,28 @@ class CheckerTest(StoryTest):
         self.story.start(self.story.submit("low"), gpus="7")
         self.expect("A1")
 
+    def test_a5_nor_may_a_limit(self) -> None:
+        for gpus in "0", "1", "2":
+            self.expect()
+            self.story.start(self.story.submit("low", pool="few", amount=1), gpus=gpus)
+        self.expect("A5")
+
+    def test_v3_a_victim_beside_idle_gpus_must_be_needed_for_a_cap(self) -> None:
+        for pool, held, quota, rules in [
+            ("family", 8, 99, ""),
+            ("family", 4, 99, "V3"),
+            ("few", 1, 99, "V3"),
+            ("", 0, 7, ""),
+            ("", 0, 8, "V3"),
+        ]:
+            with self.subTest(pool=pool, held=held, quota=quota):
+                story = self.story = Story()
+                story.events.append(Quota(0, 0, "main", quota))
+                victim = story.start(story.submit("low", pool=pool, amount=held))
+                story.preempt(victim, story.submit("high", pool="family", amount=4))
+                self.expect(rules, but="")
+                self.assertEqual(Checker(story.events).verdict.cases["A5"], held == 8)
+
     def test_a_gpu_has_one_job(self) -> None:
         self.story.start(self.story.submit("low"), node=1, gpus="0,2-3")
         self.story.start(self.story.submit("low"), node=2, gpus="3")
@@ -525,6 +547,21 @@ class StallsTest(StoryTest):
         self.story.events.append(Quota(0, 0, "main", 11))
         self.story.submit("low")
         self.expect_stalled()
+
+    def test_a5_a_job_preempts_through_a_limit_where_p1_lets_it(self) -> None:
+        for pool, qos, queue, stalls in [
+            ("few", "low", "main", True),
+            ("few", "shared-low", "shared", True),
+            ("few", "low", "research", False),
+            ("few", "high", "main", False),
+            ("power", "low", "main", False),
+        ]:
+            with self.subTest(pool=pool, qos=qos, queue=queue):
+                self.setUp()
+                holder = self.story.submit(qos, queue, pool=pool, amount=2)
+                self.story.start(holder, node=1 if queue == "main" else 3)
+                job = self.story.submit("high", pool=pool, amount=1)
+                self.expect_stalled(*[job] * stalls)
 
     def test_time_min_gets_a_job_in_before_the_maintenance(self) -> None:
         self.story.reservations = {"maintenance": "n[1-2]"}

@@ -194,17 +194,15 @@ class Timeline:
         is_unchanged = before is not None and before.id == self.last[key].id
         return is_unchanged or max(self.crashes, default=0) < time
 
-    def quota(self, queue: str, since: float) -> list[int]:
-        """Each one that may have been in force."""
-        gpus: list[int] = []
+    def quotas_of(self, job: Job, since: float) -> list[list[Quota]]:
+        """For each quota that covers it, the versions that may have been in force."""
+        versions: dict[tuple[str, str], list[Quota]] = {}
         for quota in self.quotas:
-            if quota.queue == queue:
-                gpus = [*(gpus if quota.end >= since else []), quota.gpus]
-        return gpus
-
-    def held_gpus(self, queue: str, jobs: dict[Key, Job]) -> int:
-        running = (job for job in jobs.values() if job.state == "RUNNING")
-        return sum(len(job.gpus) for job in running if job.partitions == queue)
+            if quota.qos in ("", job.qos) and {*quota.queue.split(",")} & {*job.queues}:
+                scope = quota.queue, quota.qos
+                earlier = versions.get(scope, []) if quota.end >= since else []
+                versions[scope] = [*earlier, quota]
+        return list(versions.values())
 
     def _reserved(self, name: str) -> set[int]:
         return set(expand(self.look.reservations.get(name, "")))
@@ -227,7 +225,8 @@ class Timeline:
         request = self.request(job)
         if self._queue_since.get(queue, math.inf) > since:
             return set()
-        if any(request.gpus > gpus for gpus in self.quota(queue, since - SLACK)):
+        quotas = self.quotas_of(job._replace(partitions=queue), since - SLACK)
+        if any(request.gpus > quota.gpus for each in quotas for quota in each):
             return set()
         nodes = set(expand(self.look.queues[queue])) & set(request.allowed)
         nodes = {node for node in nodes if self.was_steady(node, since)}

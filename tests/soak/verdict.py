@@ -21,6 +21,10 @@ RULES = {
         "starts while a higher class waited",
     ),
     "A1": Rule("starts over the quota", "starts under a quota"),
+    "A5": Rule(
+        "starts over a limit or a stock of licenses; STALL and V3 judge the victims",
+        "victims that made room in one",
+    ),
     "GPU": Rule("GPUs held by two jobs, or jobs left without theirs", "starts"),
     "P2": Rule("preemptions in vain, or out of turn", "claims that led to a start"),
     "V3": Rule(
