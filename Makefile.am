@@ -34,6 +34,7 @@ include plugin/select/Makemodule.am
 include plugin/preempt/Makemodule.am
 include plugin/job_submit/Makemodule.am
 include plugin/spank/Makemodule.am
+include plugin/watcher/Makemodule.am
 include contrib/sclass/Makemodule.am
 include tests/unit/Makemodule.am
 include tests/sched/Makemodule.am

@@ -18,7 +18,7 @@ static status_t show_help(void)
 	     "See and set up the priority classes of a Slurm cluster's GPU queues.\n"
 	     "\nCommands:");
 	for (int i = 0; commands[i]; i++)
-		printf("  %-9s%s\n", commands[i]->name, commands[i]->summary);
+		printf("  %-11s %s\n", commands[i]->name, commands[i]->summary);
 	puts("\nOptions:\n"
 	     "  -h, --help     show this text, or a command's own\n"
 	     "  -V, --version  show the version\n"

@@ -17,6 +17,14 @@ typedef struct {
 	bool unsignalled; /* no process of the job got a signal */
 } sclass_grace_t;
 
+/* V6. The first two are of one run; the others outlast a requeue. */
+typedef struct {
+	int64_t at; /* Unix time of the last save */
+	uint32_t suspended; /* seconds for which it had been by then */
+	uint32_t interval; /* seconds from the save before, or from the start */
+	bool is_reported; /* it has a path to watch, or has ever reported */
+} sclass_save_t;
+
 /* AdminComment, a stored format. A field that is 0 is not written. */
 typedef struct {
 	uint32_t preempted_by; /* the job that last preempted this one */
@@ -28,6 +36,7 @@ typedef struct {
 	uint32_t continues; /* P4: the victim that submitted it in its place */
 	uint32_t array_status; /* P4: the worst of its tasks' final runs */
 	sclass_grace_t grace;
+	sclass_save_t save;
 } sclass_facts_t;
 
 /* Any text is accepted, NULL too. What is absent or malformed reads as 0. */

@@ -6,6 +6,7 @@
 #include "plugin/controller/events/arrivals.h"
 #include "plugin/controller/events/nodes.h"
 #include "plugin/controller/events/running.h"
+#include "plugin/controller/events/saves.h"
 #include "plugin/controller/gate/forecast.h"
 #include "plugin/controller/gate/gate.h"
 #include "plugin/controller/gate/sort.h"
@@ -117,6 +118,7 @@ static void job_started(job_record_t *job)
 {
 	sclass_sched_t *sched = scheduler_get();
 
+	saves_note_start(job);
 	/* Slurm also goes through the running jobs as it loads its state. */
 	if (!sched || !job_is_active(job))
 		return;
@@ -164,6 +166,13 @@ static uint16_t preempt_mode(const job_record_t *job)
 				      victim_mode(job);
 }
 
+static int check_new(job_desc_msg_t *desc, char **message)
+{
+	int rc = saves_check_new(desc, message);
+
+	return rc ? rc : submit_check_new(desc, message);
+}
+
 static int check_update(job_desc_msg_t *desc, job_record_t *job, uid_t uid,
 			char **message)
 {
@@ -192,7 +201,7 @@ const controller_t sclass_controller = {
 	.goes_before = goes_before,
 	.preempt_mode = preempt_mode,
 	.grace_time = victim_grace,
-	.check_new = submit_check_new,
+	.check_new = check_new,
 	.check_update = check_update,
 	.show_new = submit_show_new,
 	.show_update = submit_show_update,

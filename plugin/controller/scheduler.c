@@ -5,6 +5,7 @@
 #include "plugin/controller/clock.h"
 #include "plugin/controller/events/arrivals.h"
 #include "plugin/controller/events/nodes.h"
+#include "plugin/controller/events/saves.h"
 #include "plugin/controller/events/scan.h"
 #include "plugin/controller/records/queues.h"
 
@@ -109,5 +110,6 @@ sclass_backlog_t scheduler_run_cycle(void)
 			   CYCLE_BUDGET / 2);
 	backlog = sclass_sched_cycle(sched, clock_now(), &cycle);
 	actions_carry_out(sched);
+	saves_store();
 	return backlog;
 }

@@ -8,7 +8,7 @@
 
 #define OPENING "[sclass"
 #define OPENING_LENGTH (sizeof(OPENING) - 1)
-#define FIELDS_SIZE 320 /* holds every known key with its largest value */
+#define FIELDS_SIZE 448 /* holds every known key with its largest value */
 
 typedef struct {
 	const char *start;
@@ -17,14 +17,15 @@ typedef struct {
 
 /* The keys that a note owns, and the word that closes its block. */
 typedef struct {
-	const char *keys[16];
+	const char *keys[24];
 	const char *closing;
 } note_t;
 
 static const note_t facts_note = {
 	{ "preempted_by", "preemptions", "preempted_at", "since", "set_aside",
 	  "misjudged", "continues", "array_status", "grace_mode", "grace_mail",
-	  "unsignalled", "v" },
+	  "unsignalled", "saved_at", "saved_suspended", "save_interval",
+	  "reports_saves", "v" },
 	" v=1",
 };
 static const note_t reason_note = { { "why", "job", "until", "quota" }, "" };
@@ -213,6 +214,12 @@ sclass_facts_t sclass_facts_read(const char *comment)
 		.grace.mode = number_of(block, "grace_mode", UINT16_MAX),
 		.grace.mail = number_of(block, "grace_mail", UINT16_MAX),
 		.grace.unsignalled = number_of(block, "unsignalled", UINT8_MAX),
+		.save.at = number_of(block, "saved_at", INT64_MAX),
+		.save.suspended =
+			number_of(block, "saved_suspended", UINT32_MAX),
+		.save.interval = number_of(block, "save_interval", UINT32_MAX),
+		.save.is_reported =
+			number_of(block, "reports_saves", UINT8_MAX),
 	};
 }
 
@@ -231,6 +238,10 @@ char *sclass_facts_write(const char *comment, const sclass_facts_t *facts)
 	add_field(fields, "grace_mode", facts->grace.mode);
 	add_field(fields, "grace_mail", facts->grace.mail);
 	add_field(fields, "unsignalled", facts->grace.unsignalled);
+	add_field(fields, "saved_at", facts->save.at);
+	add_field(fields, "saved_suspended", facts->save.suspended);
+	add_field(fields, "save_interval", facts->save.interval);
+	add_field(fields, "reports_saves", facts->save.is_reported);
 	return write_note(comment, &facts_note, fields);
 }
 

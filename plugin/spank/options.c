@@ -1,5 +1,5 @@
 /*
- * The options --priority-class and --workload (S1, S5).
+ * The options --priority-class, --workload and --saves-to (S1, S5, V6).
  *
  * Slurm carries their values to the controller, which alone judges them. It
  * also exports them to the job, where a nested sbatch would read them back as
@@ -9,22 +9,28 @@
  */
 #include <stdbool.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "plugin/spank/options.h"
 #include "sclass/request.h"
+#include "sclass/saves.h"
 
 #define EXPORTED(variable) "SLURM_SPANK_" variable
 
 enum {
 	CLASS_OPTION,
 	WORKLOAD_OPTION,
+	SAVES_OPTION,
 	OPTION_COUNT
 };
 
 static const char *const exported[OPTION_COUNT] = {
 	[CLASS_OPTION] = EXPORTED(SCLASS_CLASS_VARIABLE),
 	[WORKLOAD_OPTION] = EXPORTED(SCLASS_WORKLOAD_VARIABLE),
+	[SAVES_OPTION] = EXPORTED(SCLASS_SAVES_VARIABLE),
 };
+
+static char *saves_to;
 
 /* sbatch exports one component's options before it reads the next one's. */
 static int take_option(int option, const char *value, int remote)
@@ -32,6 +38,26 @@ static int take_option(int option, const char *value, int remote)
 	if (!remote && value != getenv(exported[option]))
 		unsetenv(exported[option]);
 	return 0;
+}
+
+/* The controller never sees the option of a step, so this checks it too. */
+static int take_saves_to(int option, const char *value, int remote)
+{
+	sclass_error_t err;
+
+	if (remote) {
+		free(saves_to);
+		saves_to = value && *value ? strdup(value) : NULL;
+	} else if (sclass_saves_check(value ? value : "", NULL, &err)) {
+		slurm_error("sclass: %s", err.text);
+		return -1;
+	}
+	return take_option(option, value, remote);
+}
+
+const char *options_saves_to(void)
+{
+	return saves_to;
 }
 
 static struct spank_option options[OPTION_COUNT] = {
@@ -52,6 +78,15 @@ static struct spank_option options[OPTION_COUNT] = {
 		.has_arg = 1,
 		.val = WORKLOAD_OPTION,
 		.cb = take_option,
+	},
+	{
+		.name = SCLASS_SAVES_OPTION,
+		.arginfo = "PATH",
+		.usage =
+			"the file or folder of the job's checkpoints; a job that has just saved loses little to preemption",
+		.has_arg = 1,
+		.val = SAVES_OPTION,
+		.cb = take_saves_to,
 	},
 };
 
@@ -74,6 +109,8 @@ static void set_inherited_options_aside(void)
 		       parent_qos ? parent_qos : class, true);
 	for (int i = 0; i < OPTION_COUNT; i++)
 		unsetenv(exported[i]);
+	/* salloc leaves it, and slurmstepd would take it for the step's own. */
+	unsetenv(SCLASS_SAVES_VARIABLE);
 }
 
 int options_register(spank_t spank)

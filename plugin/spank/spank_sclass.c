@@ -6,6 +6,7 @@
 
 #include "plugin/spank/binding.h"
 #include "plugin/spank/options.h"
+#include "plugin/spank/watcher.h"
 
 SPANK_PLUGIN(sclass, 1)
 
@@ -32,6 +33,7 @@ int slurm_spank_init_post_opt(spank_t spank, int argc, char **argv)
 				"sclass: plugstack.conf: ignoring \"%s\"; the only argument is binding=on|off",
 				argv[i]);
 	}
+	watcher_prepare(spank, options_saves_to());
 	if (binds)
 		binding_prepare(spank);
 	return ESPANK_SUCCESS;
@@ -41,7 +43,16 @@ int slurm_spank_task_init(spank_t spank, int argc, char **argv)
 {
 	(void) argc;
 	(void) argv;
+	watcher_start(spank);
 	binding_apply(spank);
+	return ESPANK_SUCCESS;
+}
+
+int slurm_spank_task_exit(spank_t spank, int argc, char **argv)
+{
+	(void) argc;
+	(void) argv;
+	watcher_note_exit(spank);
 	return ESPANK_SUCCESS;
 }
 

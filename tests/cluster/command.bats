@@ -243,7 +243,7 @@ those() {
 	name=$'a\e[2J\n"\\|\xff\xc2\x9b\xc3\xa9'
 	job=$(submit --hold --job-name="$name" --comment="$name")
 	answers $'a?[2J?"\\|??\xc3\xa9' '.[].name' jobs
-	as_user sclass jobs -P | awk -F '|' 'NF != 16 { exit 1 } END { exit NR != 2 }'
+	as_user sclass jobs -P | awk -F '|' 'NF != 18 { exit 1 } END { exit NR != 2 }'
 	for command in jobs "why $job" "why '$name'"; do
 		run on_terminal "NO_COLOR=1 sclass $command"
 		[[ $output && $output != *$'\e'* && $output != *$'\x9b'* ]]
@@ -324,6 +324,7 @@ those() {
 	offers 'main,shared main,shared-cluster' jobs -p main,sh
 	offers user usage --by = u
 	offers "$job" why ''
+	offers users preemptions -A us
 }
 
 @test "the manual has every command, option and JSON field" {

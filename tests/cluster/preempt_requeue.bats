@@ -151,7 +151,6 @@ has_ten_preempted_runs() {
 }
 
 @test "A3: one log line gives the preemptor, its victims and the work lost" {
-	set_queue "$BASE" GraceTime=3
 	fill low 4 4
 	preemptor=$(job high 8)
 	assert_preempts "$preemptor" "${FILLED[@]}"
@@ -159,6 +158,6 @@ has_ten_preempted_runs() {
 	assert_equal "$(wc -l <<<"$line")" 1
 	either="(${FILLED[0]},${FILLED[1]}|${FILLED[1]},${FILLED[0]})"
 	[[ $line =~ \(high,\ $BASE\)\ preempts\ JobId=$either:\ ([0-9]+)\ GPU-seconds\ of\ work\ lost ]]
-	# RestartCost is 300 s, and the test is not as old as that.
-	((BASH_REMATCH[2] >= 8 * 300 && BASH_REMATCH[2] < 8 * 600))
+	lost=${BASH_REMATCH[2]}
+	assert_equal "$lost" $((4 * $(preempted_runs "${FILLED[0]}" elapsedraw) + 4 * $(preempted_runs "${FILLED[1]}" elapsedraw)))
 }

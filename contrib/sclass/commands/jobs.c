@@ -33,6 +33,8 @@ enum {
 	SLURM_REASON,
 	PREEMPTIONS,
 	NODES,
+	SAVED_AT,
+	UNSAVED,
 };
 
 static const column_t columns[] = {
@@ -55,6 +57,8 @@ static const column_t columns[] = {
 	[SLURM_REASON] = { NULL, "slurm_reason", 0 },
 	[PREEMPTIONS] = { NULL, "preemptions", COLUMN_NUMBER },
 	[NODES] = { NULL, "nodes", 0 },
+	[SAVED_AT] = { NULL, "saved_at", COLUMN_NUMBER },
+	[UNSAVED] = { NULL, "unsaved_seconds", COLUMN_NUMBER },
 };
 
 typedef struct {
@@ -115,6 +119,10 @@ static void set_running_status(table_t *table, const job_t *job,
 
 	if (other)
 		table_format(table, STATUS, "leaving for %s", other);
+	else if (job_saved_at(job) > 0)
+		table_format(table, STATUS, "%s %s, saved %s ago",
+			     job_state_name(job), text_duration(seconds).text,
+			     text_duration(now - job_saved_at(job)).text);
 	else
 		table_format(table, STATUS, "%s %s", job_state_name(job),
 			     text_duration(seconds).text);
@@ -155,6 +163,8 @@ static void add_row(table_t *table, const job_list_t *list, const job_t *job,
 	table_text(table, REASON, job_reason(job));
 	table_text(table, OTHER_JOB, other);
 	table_number(table, PREEMPTIONS, job->facts.preemptions);
+	table_number(table, SAVED_AT, job_saved_at(job));
+	table_seconds(table, UNSAVED, job_unsaved(job, now));
 	if (job->phase == PHASE_PENDING)
 		set_pending_status(table, job, other, now);
 	else

@@ -1,16 +1,13 @@
 /* sclass usage: GPU-hours, preemptions and waits, from the accounting. */
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
-#include "contrib/sclass/slurm/api.h"
+#include "contrib/sclass/command.h"
 #include "contrib/sclass/reports/usage_sums.h"
 #include "contrib/sclass/output/table.h"
 #include "contrib/sclass/output/text.h"
 
-#define OPTION_BY (OPTION_JSON + 1)
-#define OPTION_ME (OPTION_JSON + 2)
-#define SECONDS_PER_HOUR 3600.0
+#define OPTION_BY (OPTION_ME + 1)
 
 static const char *const grouping_names[BY_COUNT] = {
 	"queue", "class", "user", "account", "gpu-type", "job",
@@ -32,11 +29,19 @@ enum {
 	GPU_HOURS,
 	GPU_SECONDS,
 	PREEMPTIONS,
-	PREEMPTED_HOURS,
-	PREEMPTED_SECONDS,
+	LOST_HOURS,
+	LOST_SECONDS,
 	MEAN_WAIT,
 	MEDIAN_WAIT,
 	LONGEST_WAIT,
+	BILLING_HOURS,
+	BILLING_SECONDS,
+	LOST_BILLING_HOURS,
+	LOST_BILLING_SECONDS,
+	SAVED_HOURS,
+	SAVED_SECONDS,
+	SAVED_AT,
+	LAST_SAVE,
 	FIGURE_COUNT,
 };
 
@@ -45,24 +50,46 @@ static const column_t figure_columns[FIGURE_COUNT] = {
 	[GPU_HOURS] = { "GPU-H", "gpu_hours", COLUMN_NUMBER },
 	[GPU_SECONDS] = { NULL, "gpu_seconds", COLUMN_NUMBER },
 	[PREEMPTIONS] = { "PREEMPTED", "preemptions", COLUMN_NUMBER },
-	[PREEMPTED_HOURS] = { "LOST-H", "preempted_gpu_hours", COLUMN_NUMBER },
-	[PREEMPTED_SECONDS] = { NULL, "preempted_gpu_seconds", COLUMN_NUMBER },
+	[LOST_HOURS] = { "LOST-H", "preempted_gpu_hours", COLUMN_NUMBER },
+	[LOST_SECONDS] = { NULL, "preempted_gpu_seconds", COLUMN_NUMBER },
 	[MEAN_WAIT] = { "MEAN-WAIT", "mean_wait_seconds", COLUMN_NUMBER },
 	[MEDIAN_WAIT] = { NULL, "median_wait_seconds", COLUMN_NUMBER },
 	[LONGEST_WAIT] = { "MAX-WAIT", "max_wait_seconds", COLUMN_NUMBER },
+	[BILLING_HOURS] = { "BILLED", "billing_hours", COLUMN_NUMBER },
+	[BILLING_SECONDS] = { NULL, "billing_seconds", COLUMN_NUMBER },
+	[LOST_BILLING_HOURS] = { "REFUND", "lost_billing_hours",
+				 COLUMN_NUMBER },
+	[LOST_BILLING_SECONDS] = { NULL, "lost_billing_seconds",
+				   COLUMN_NUMBER },
+	[SAVED_HOURS] = { "SAVED-H", "saved_gpu_hours", COLUMN_NUMBER },
+	[SAVED_SECONDS] = { NULL, "saved_gpu_seconds", COLUMN_NUMBER },
+	[SAVED_AT] = { NULL, "saved_at", COLUMN_NUMBER },
+	[LAST_SAVE] = { "LAST-SAVE", NULL, 0 },
 };
+
+/* Its seconds are in the column after. */
+static void set_hours(table_t *table, int column, int64_t seconds)
+{
+	table_format(table, column, "%.2f",
+		     (double) seconds / SECONDS_PER_HOUR);
+	table_number(table, column + 1, seconds);
+}
 
 static void set_figures(table_t *table, int first, const usage_line_t *line)
 {
 	table_number(table, first + RUNS, line->runs);
-	table_format(table, first + GPU_HOURS, "%.2f",
-		     (double) line->gpu_seconds / SECONDS_PER_HOUR);
-	table_number(table, first + GPU_SECONDS, line->gpu_seconds);
+	set_hours(table, first + GPU_HOURS, line->gpu_seconds);
 	table_number(table, first + PREEMPTIONS, line->preemptions);
-	table_format(table, first + PREEMPTED_HOURS, "%.2f",
-		     (double) line->preempted_gpu_seconds / SECONDS_PER_HOUR);
-	table_number(table, first + PREEMPTED_SECONDS,
-		     line->preempted_gpu_seconds);
+	set_hours(table, first + LOST_HOURS, line->lost_gpu_seconds);
+	set_hours(table, first + SAVED_HOURS, line->saved_gpu_seconds);
+	set_hours(table, first + BILLING_HOURS, line->billing_seconds);
+	set_hours(table, first + LOST_BILLING_HOURS,
+		  line->lost_billing_seconds);
+	table_number(table, first + SAVED_AT,
+		     line->saved_at ? line->saved_at : -1);
+	if (line->saved_at)
+		table_text(table, first + LAST_SAVE,
+			   text_time(line->saved_at).text);
 	table_seconds(table, first + MEAN_WAIT, line->mean_wait);
 	table_seconds(table, first + MEDIAN_WAIT, line->median_wait);
 	table_seconds(table, first + LONGEST_WAIT, line->longest_wait);
@@ -78,6 +105,10 @@ static void show(const usage_sums_t *sums, const usage_query_t *query,
 	for (int i = 0; i < keys; i++)
 		columns[i] = key_columns[query->by[i]];
 	memcpy(columns + keys, figure_columns, sizeof(figure_columns));
+	/* They take room, so people get them only where there are saves. */
+	if (!sums->total.saved_at)
+		columns[keys + SAVED_HOURS].title =
+			columns[keys + LAST_SAVE].title = NULL;
 
 	table_t *table =
 		table_create("usage", columns, keys + FIGURE_COUNT, output);
@@ -100,9 +131,11 @@ static void show(const usage_sums_t *sums, const usage_query_t *query,
 	}
 	table_finish(table);
 	if (framed)
-		printf("\nFrom %s to %s. LOST-H: GPU-hours preempted.\n",
-		       text_time(query->start).text,
-		       text_time(query->end).text);
+		printf("\nFrom %s to %s.\n"
+		       "LOST-H: GPU-hours that preempted runs had not saved.\n"
+		       "BILLED, REFUND: hours of the billing TRES, in all and for that lost work.\n",
+		       text_time(query->selection.start).text,
+		       text_time(query->selection.end).text);
 }
 
 static void read_groupings(usage_query_t *query, const char *list)
@@ -128,71 +161,28 @@ static void read_groupings(usage_query_t *query, const char *list)
 	}
 }
 
-static time_t read_time(const char *option, const char *text)
-{
-	time_t time = api_parse_time(text);
-
-	if (time < 0)
-		command_exit(
-			STATUS_USAGE,
-			"%s: '%s' is no time; try 2025-01-31, 2025-01-31T09:30 or now-7days",
-			option, text);
-	return time;
-}
-
-static void read_window(usage_query_t *query, const char *start,
-			const char *end)
-{
-	query->start = read_time("--start", start ? start : "today");
-	query->end = read_time("--end", end ? end : "now");
-
-	/* The end is not part of the window, and this second should be. */
-	if (query->end >= time(NULL))
-		query->end = time(NULL) + 1;
-	if (query->start >= query->end)
-		command_exit(STATUS_USAGE,
-			     "the start, %s, is not before the end, %s",
-			     text_time(query->start).text,
-			     text_time(query->end).text);
-}
-
 static status_t run(int argc, char **argv)
 {
 	static const struct option options[] = {
-		{ "start", required_argument, NULL, 'S' },
-		{ "starttime", required_argument, NULL, 'S' },
-		{ "end", required_argument, NULL, 'E' },
-		{ "endtime", required_argument, NULL, 'E' },
+		SELECTION_OPTIONS,
 		{ "by", required_argument, NULL, OPTION_BY },
-		{ "user", required_argument, NULL, 'u' },
-		{ "me", no_argument, NULL, OPTION_ME },
 		OUTPUT_OPTIONS,
 		{ 0 },
 	};
 	usage_query_t query = { .by = { BY_QUEUE, BY_CLASS }, .by_count = 2 };
 	output_t output = { 0 };
-	const char *start = NULL;
-	const char *end = NULL;
 	accounting_t accounting;
 	cluster_t cluster;
 	int option;
 
 	while ((option = command_next_option(&usage_command, argc, argv,
 					     options, 0)) != -1) {
-		if (option == 'S')
-			start = optarg;
-		else if (option == 'E')
-			end = optarg;
-		else if (option == OPTION_BY)
+		if (option == OPTION_BY)
 			read_groupings(&query, optarg);
-		else if (option == 'u')
-			user_set_add_list(&query.users, optarg);
-		else if (option == OPTION_ME)
-			user_set_add(&query.users, getuid());
-		else
-			output_option(&output, option);
+		selection_option(&query.selection, option, optarg);
+		output_option(&output, option);
 	}
-	read_window(&query, start, end);
+	selection_read_window(&query.selection);
 
 	cluster_load(&cluster);
 	accounting_open(&accounting, cluster.conf->cluster_name);
@@ -201,7 +191,7 @@ static status_t run(int argc, char **argv)
 
 	show(&sums, &query, &output);
 	free(sums.lines);
-	free(query.users.uids);
+	free(query.selection.users.uids);
 	accounting_close(&accounting);
 	cluster_destroy(&cluster);
 	return STATUS_OK;
@@ -211,17 +201,15 @@ const command_t usage_command = {
 	.name = "usage",
 	.summary = "GPU-hours, preemptions and waits, from the accounting",
 	.help = "Usage: sclass usage [OPTION]...\n"
-		"Sum GPU-hours, those of preempted runs, and waits. Times are as for sacct.\n"
-		"\n"
-		"  -S, --start TIME        from this time (midnight)\n"
-		"  -E, --end TIME          up to this time (now)\n"
-		"  -u, --user USERS        only these users\n"
-		"      --me                only your own jobs\n"
+		"Sum GPU-hours and billing, the part of them that preemption lost, and waits.\n"
+		"Times are as for sacct.\n"
+		"\n" SELECTION_HELP
 		"      --by KEYS           any of queue, class, user, account, gpu-type and job\n"
 		"                          (queue,class)\n" OUTPUT_HELP "\n"
 		"Examples:\n"
 		"  sclass usage --me --by job\n"
 		"  sclass usage --start now-7days --by user,class\n"
-		"  sclass usage -S 2025-01-01 -E 2025-02-01 --by account --parsable\n",
+		"  sclass usage -S 2025-01-01 -E 2025-02-01 --by account --parsable\n"
+		"  sclass usage -A physics -p research --by user\n",
 	.run = run,
 };

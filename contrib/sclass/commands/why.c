@@ -26,6 +26,8 @@ enum {
 	EXPLANATION,
 	ADVICE,
 	COMMAND,
+	SAVED_AT,
+	UNSAVED,
 };
 
 static const column_t columns[] = {
@@ -44,6 +46,8 @@ static const column_t columns[] = {
 	[EXPLANATION] = { NULL, "explanation", 0 },
 	[ADVICE] = { NULL, "advice", 0 },
 	[COMMAND] = { NULL, "command", 0 },
+	[SAVED_AT] = { NULL, "saved_at", COLUMN_NUMBER },
+	[UNSAVED] = { NULL, "unsaved_seconds", COLUMN_NUMBER },
 };
 
 typedef struct {
@@ -83,6 +87,8 @@ static void add_row(answer_t *answer, const job_t *job, const char *id,
 	set_job_id(answer, OTHER_JOB, job_other_job(job));
 	table_number(table, UNTIL, until ? until : -1);
 	table_number(table, PREEMPTIONS, job->facts.preemptions);
+	table_number(table, SAVED_AT, job_saved_at(job));
+	table_seconds(table, UNSAVED, job_unsaved(job, answer->context.now));
 	set_job_id(answer, PREEMPTED_BY, job->facts.preempted_by);
 	table_number(table, PREEMPTED_AT,
 		     job->facts.preempted_at ? job->facts.preempted_at : -1);
@@ -164,6 +170,8 @@ static void answer_from_record(answer_t *answer, const accounting_t *accounting,
 		.admin_comment = record->admin_comment,
 		.start_time = record->start,
 		.end_time = record->end,
+		.suspend_time = record->end,
+		.pre_sus_time = record->elapsed,
 		.tres_req_str =
 			accounting_tres_text(accounting, record->tres_req_str),
 		.tres_alloc_str = accounting_tres_text(accounting,

@@ -167,6 +167,32 @@ static void explain_ended(const job_t *job, explanation_t *out)
 			"Submit it again. A batch job with --requeue comes back by itself where PreemptMode is REQUEUE.");
 }
 
+static void explain_saves(const explain_context_t *context, const job_t *job,
+			  explanation_t *out)
+{
+	int64_t saved_at = job_saved_at(job);
+	int64_t unsaved = job_unsaved(job, context->now);
+	bool was_preempted =
+		(job->info->job_state & JOB_STATE_BASE) == JOB_PREEMPTED;
+
+	if (job->phase == PHASE_PENDING && job->facts.save.at)
+		text_append(&out->situation, " It last saved at %s.",
+			    text_time(job->facts.save.at).text);
+	if (unsaved < 0 || !job->facts.save.is_reported)
+		return;
+	if (saved_at > 0)
+		text_append(&out->situation, " It last saved at %s",
+			    text_time(saved_at).text);
+	else
+		text_append(&out->situation, " No save of this run is known");
+	if (job->phase == PHASE_RUNNING || was_preempted)
+		text_append(&out->situation,
+			    ", so preemption %s %s of its work",
+			    was_preempted ? "lost" : "would lose",
+			    text_duration(unsaved).text);
+	text_append(&out->situation, ".");
+}
+
 static void explain_history(const explain_context_t *context, const job_t *job,
 			    explanation_t *out)
 {
@@ -203,6 +229,7 @@ explanation_t explain(const explain_context_t *context, const job_t *job,
 	else
 		explain_running(context, job, &out);
 
+	explain_saves(context, job, &out);
 	if (job->facts.preemptions > (leaving ? 1 : 0))
 		explain_history(context, job, &out);
 	if (job->phase != PHASE_OVER && !leaving && job->queue)

@@ -25,25 +25,27 @@ static void add(entries_t *entries, entry_t entry)
 	entries->of[entries->count++] = entry;
 }
 
-static bool ran_in(const slurmdb_job_rec_t *run, const usage_query_t *query)
+static bool ran_in(const slurmdb_job_rec_t *run, const selection_t *window)
 {
 	return run->tres_alloc_str && *run->tres_alloc_str && run->start > 0 &&
-	       run->start < query->end &&
-	       (run->end > query->start || run->start >= query->start);
+	       run->start < window->end &&
+	       (run->end > window->start || run->start >= window->start);
 }
 
-/* A run that ends just as the window opens has no other window to count in. */
-static bool was_preempted_in(const slurmdb_job_rec_t *run,
-			     const usage_query_t *query)
+/* slurmdbd has cut it to the window, but for the extra second. */
+static sclass_span_t part_in(const slurmdb_job_rec_t *run,
+			     const selection_t *window)
 {
-	return (run->state & JOB_STATE_BASE) == JOB_PREEMPTED &&
-	       run->end >= query->start && run->end < query->end;
+	sclass_span_t part = accounting_run(run);
+
+	if (part.start < window->start)
+		part.start = window->start;
+	return part;
 }
 
 static entry_t entry_of(const cluster_t *cluster,
 			const accounting_t *accounting,
-			const usage_query_t *query,
-			const slurmdb_job_rec_t *run)
+			const selection_t *window, const slurmdb_job_rec_t *run)
 {
 	bool is_follower = run->het_job_id && run->het_job_offset;
 	entry_t entry = {
@@ -54,39 +56,52 @@ static entry_t entry_of(const cluster_t *cluster,
 		.class = cluster_job_class(
 			cluster, run->partition,
 			accounting_qos_name(accounting, run->qosid)),
-		.runs = !is_follower && ran_in(run, query),
+		.runs = !is_follower && ran_in(run, window),
 		.longest_wait = -1,
 	};
 
 	entry.keys[BY_CLASS] = sclass_class_name(entry.class);
 	if (is_follower)
 		return entry;
-	entry.preemptions = was_preempted_in(run, query);
-	if (run->start >= query->start && run->eligible > 0 &&
+	entry.preemptions = selection_has_preemption(window, run);
+	if (run->start >= window->start && run->eligible > 0 &&
 	    run->eligible <= run->start)
 		entry.longest_wait = run->start - run->eligible;
 	return entry;
 }
 
-static entry_t with_gpus(entry_t entry, const slurmdb_job_rec_t *run,
-			 const usage_query_t *query, int64_t gpus)
+/* A heterogeneous job's components all have its saves. */
+static entry_t with_amounts(entry_t entry, const slurmdb_job_rec_t *run,
+			    const selection_t *window, int64_t gpus,
+			    int64_t billing)
 {
-	int64_t early =
-		query->start > run->start ? query->start - run->start : 0;
+	sclass_save_t save = sclass_facts_read(run->admin_comment).save;
+	sclass_span_t part = part_in(run, window);
+	int64_t seconds = sclass_unsaved_seconds(&(sclass_save_t){ 0 }, part);
 
-	if (run->elapsed > early)
-		entry.gpu_seconds = gpus * (run->elapsed - early);
-	if ((run->state & JOB_STATE_BASE) == JOB_PREEMPTED)
-		entry.preempted_gpu_seconds = entry.gpu_seconds;
+	entry.gpu_seconds = gpus * seconds;
+	entry.billing_seconds = billing * seconds;
+	entry.saved_at = sclass_saved_at(&save, part);
+	if (accounting_was_preempted(run)) {
+		int64_t unsaved = sclass_unsaved_seconds(&save, part);
+
+		entry.lost_gpu_seconds = gpus * unsaved;
+		entry.saved_gpu_seconds = gpus * (seconds - unsaved);
+		entry.lost_billing_seconds = billing * unsaved;
+	}
 	return entry;
 }
 
-/* slurmdbd knows a type only if it is in AccountingStorageTRES. */
+/*
+ * slurmdbd knows a type only if it is in AccountingStorageTRES. A run's billing
+ * is shared out by its GPUs.
+ */
 static void add_by_type(entries_t *entries, entry_t entry,
 			const accounting_t *accounting,
-			const slurmdb_job_rec_t *run,
-			const usage_query_t *query, const char *tres)
+			const slurmdb_job_rec_t *run, const selection_t *window)
 {
+	char *tres = accounting_tres_text(accounting, run->tres_alloc_str);
+	int64_t billing = accounting_billing(accounting, run);
 	int64_t all = gpus_in_tres(tres, NULL);
 	int64_t left = all;
 
@@ -97,15 +112,19 @@ static void add_by_type(entries_t *entries, entry_t entry,
 			continue;
 
 		int64_t gpus = gpus_in_tres(tres, name + 4);
+		int64_t share = gpus < left ? billing * gpus / left : billing;
 
+		if (!gpus)
+			continue;
 		entry.keys[BY_GPU_TYPE] = name + 4;
-		if (gpus)
-			add(entries, with_gpus(entry, run, query, gpus));
+		add(entries, with_amounts(entry, run, window, gpus, share));
 		left -= gpus;
+		billing -= share;
 	}
 	entry.keys[BY_GPU_TYPE] = all ? "untyped" : "none";
 	if (left > 0 || !all)
-		add(entries, with_gpus(entry, run, query, left));
+		add(entries, with_amounts(entry, run, window, left, billing));
+	free(tres);
 }
 
 static int by_keys(const entry_t *a, const entry_t *b,
@@ -150,7 +169,12 @@ static usage_line_t sum(const entry_t *entries, size_t count)
 		line.runs += entries[i].runs;
 		line.gpu_seconds += entries[i].gpu_seconds;
 		line.preemptions += entries[i].preemptions;
-		line.preempted_gpu_seconds += entries[i].preempted_gpu_seconds;
+		line.billing_seconds += entries[i].billing_seconds;
+		line.lost_gpu_seconds += entries[i].lost_gpu_seconds;
+		line.saved_gpu_seconds += entries[i].saved_gpu_seconds;
+		line.lost_billing_seconds += entries[i].lost_billing_seconds;
+		if (entries[i].saved_at > line.saved_at)
+			line.saved_at = entries[i].saved_at;
 		if (entries[i].longest_wait >= 0) {
 			waits++;
 			waited += entries[i].longest_wait;
@@ -206,31 +230,36 @@ static bool groups_by(const usage_query_t *query, grouping_t key)
 usage_sums_t usage_sum(const cluster_t *cluster, accounting_t *accounting,
 		       const usage_query_t *query)
 {
+	const selection_t *chosen = &query->selection;
 	entries_t whole = { 0 };
 	entries_t by_type = { 0 };
 	bool wants_types = groups_by(query, BY_GPU_TYPE);
 	usage_sums_t sums;
 
 	/* The extra second tells a run that was cut from one that began. */
-	for (slurmdb_job_rec_t **run = accounting_runs(
-		     accounting, query->start - 1, query->end, &query->users);
-	     *run; run++) {
-		if (!ran_in(*run, query) && !was_preempted_in(*run, query))
+	slurmdb_job_rec_t **runs = accounting_runs(
+		accounting, chosen->start - 1, chosen->end, &chosen->users);
+
+	selection_check_names(chosen, cluster, accounting, runs);
+	for (; *runs; runs++) {
+		const slurmdb_job_rec_t *run = *runs;
+
+		if (!selection_has(chosen, run) ||
+		    (!ran_in(run, chosen) &&
+		     !selection_has_preemption(chosen, run)))
 			continue;
 
-		entry_t entry = entry_of(cluster, accounting, query, *run);
-		char *tres = accounting_tres_text(accounting,
-						  (*run)->tres_alloc_str);
+		entry_t entry = entry_of(cluster, accounting, chosen, run);
 
 		if (groups_by(query, BY_JOB))
 			entry.keys[BY_JOB] =
-				accounting_job_name(accounting, *run);
-		add(&whole,
-		    with_gpus(entry, *run, query, gpus_in_tres(tres, NULL)));
+				accounting_job_name(accounting, run);
+		add(&whole, with_amounts(entry, run, chosen,
+					 accounting_gpus(accounting,
+							 run->tres_alloc_str),
+					 accounting_billing(accounting, run)));
 		if (wants_types)
-			add_by_type(&by_type, entry, accounting, *run, query,
-				    tres);
-		free(tres);
+			add_by_type(&by_type, entry, accounting, run, chosen);
 	}
 
 	group(&sums, wants_types ? &by_type : &whole, query);

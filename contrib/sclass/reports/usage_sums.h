@@ -2,8 +2,7 @@
 #ifndef SCLASS_USAGE_SUMS_H
 #define SCLASS_USAGE_SUMS_H
 
-#include "contrib/sclass/slurm/accounting.h"
-#include "contrib/sclass/slurm/cluster.h"
+#include "contrib/sclass/reports/selection.h"
 
 typedef enum {
 	BY_QUEUE,
@@ -16,8 +15,7 @@ typedef enum {
 } grouping_t;
 
 typedef struct {
-	time_t start, end;
-	user_set_t users;
+	selection_t selection;
 	grouping_t by[BY_COUNT];
 	int by_count;
 } usage_query_t;
@@ -25,9 +23,12 @@ typedef struct {
 typedef struct {
 	const char *keys[BY_COUNT]; /* by grouping_t */
 	sclass_class_t class;
-	int64_t runs, gpu_seconds;
+	int64_t runs, gpu_seconds, billing_seconds;
 	int64_t preemptions; /* within the window */
-	int64_t preempted_gpu_seconds; /* also if preempted after the window */
+	int64_t saved_at; /* the last save of a run that has ended, or 0 */
+
+	/* V6. Also of runs that were preempted after the window. */
+	int64_t lost_gpu_seconds, saved_gpu_seconds, lost_billing_seconds;
 
 	/* Of the runs that started within the window; -1 if none did. */
 	int64_t mean_wait, median_wait, longest_wait;

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "contrib/sclass/slurm/api.h"
+#include "contrib/sclass/slurm/gpus.h"
 #include "contrib/sclass/output/text.h"
 
 bool accounting_is_set_up(const slurm_conf_t *conf)
@@ -130,6 +131,68 @@ char *accounting_tres_text(const accounting_t *accounting, const char *by_id)
 	return text;
 }
 
+int64_t accounting_gpus(const accounting_t *accounting, const char *by_id)
+{
+	char *tres = accounting_tres_text(accounting, by_id);
+	int64_t gpus = gpus_in_tres(tres, NULL);
+
+	free(tres);
+	return gpus;
+}
+
+int64_t accounting_billing(const accounting_t *accounting,
+			   const slurmdb_job_rec_t *run)
+{
+	static const char key[] = "billing=";
+	char *tres = accounting_tres_text(accounting, run->tres_alloc_str);
+	int64_t billing = 0;
+
+	for (const char *at = tres; at; at = text_list_next(at))
+		if (!strncmp(at, key, strlen(key)))
+			billing = strtoll(at + strlen(key), NULL, 10);
+	free(tres);
+	return billing > 0 && billing <= UINT32_MAX ? billing : 0;
+}
+
+sclass_span_t accounting_run(const slurmdb_job_rec_t *run)
+{
+	return (sclass_span_t){ run->start, run->end, run->suspended };
+}
+
+bool accounting_was_preempted(const slurmdb_job_rec_t *run)
+{
+	return (run->state & JOB_STATE_BASE) == JOB_PREEMPTED;
+}
+
+const slurmdb_user_rec_t *accounting_user(accounting_t *accounting,
+					  uint32_t uid)
+{
+	static const slurmdb_user_rec_t unknown;
+	slurmdb_assoc_cond_t named = {
+		.user_list = list_of(accounting, user_name(uid)),
+	};
+	slurmdb_user_cond_t which = { .assoc_cond = &named, .with_coords = 1 };
+
+	api_enter();
+
+	slurmdb_user_rec_t **users = take_answer(
+		accounting, slurmdb_users_get(accounting->connection, &which));
+
+	return *users ? *users : &unknown;
+}
+
+bool accounting_oversees(const slurmdb_user_rec_t *user, const char *account)
+{
+	void **accounts = api_list_items(user->coord_accts);
+	bool oversees = user->admin_level >= SLURMDB_ADMIN_OPERATOR;
+
+	for (void **at = accounts; account && *at; at++)
+		oversees |=
+			!strcmp(((slurmdb_coord_rec_t *) *at)->name, account);
+	free((void *) accounts);
+	return oversees;
+}
+
 slurmdb_assoc_rec_t **accounting_associations(accounting_t *accounting)
 {
 	slurmdb_assoc_cond_t which = {
@@ -153,15 +216,13 @@ static slurmdb_job_rec_t **ask_for_jobs(accounting_t *accounting,
 			   slurmdb_jobs_get(accounting->connection, &which));
 }
 
-slurmdb_job_rec_t **accounting_runs(accounting_t *accounting, time_t start,
-				    time_t end, const user_set_t *users)
+static slurmdb_job_rec_t **ask_for_runs(accounting_t *accounting,
+					slurmdb_job_cond_t which, time_t start,
+					time_t end, const user_set_t *users)
 {
-	slurmdb_job_cond_t which = {
-		.flags = JOBCOND_FLAG_DUP,
-		.usage_start = start > 0 ? start : 1, /* 0 means today */
-		.usage_end = end,
-	};
-
+	which.flags |= JOBCOND_FLAG_DUP;
+	which.usage_start = start > 0 ? start : 1; /* 0 means today */
+	which.usage_end = end;
 	for (int i = 0; i < users->count; i++) {
 		char *uid = keep(accounting, text_format("%u", users->uids[i]));
 
@@ -171,6 +232,13 @@ slurmdb_job_rec_t **accounting_runs(accounting_t *accounting, time_t start,
 			which.userid_list = list_of(accounting, uid);
 	}
 	return ask_for_jobs(accounting, which);
+}
+
+slurmdb_job_rec_t **accounting_runs(accounting_t *accounting, time_t start,
+				    time_t end, const user_set_t *users)
+{
+	return ask_for_runs(accounting, (slurmdb_job_cond_t){ 0 }, start, end,
+			    users);
 }
 
 const char *accounting_job_name(accounting_t *accounting,
@@ -184,36 +252,59 @@ const char *accounting_job_name(accounting_t *accounting,
 							run->jobid));
 }
 
+slurmdb_job_rec_t **accounting_preempted_runs_in(accounting_t *accounting,
+						 time_t start, time_t end,
+						 const user_set_t *users)
+{
+	char *state = keep(accounting, text_format("%d", JOB_PREEMPTED));
+	slurmdb_job_cond_t which = {
+		.flags = JOBCOND_FLAG_NO_TRUNC,
+		.state_list = list_of(accounting, state),
+	};
+
+	return ask_for_runs(accounting, which, start, end, users);
+}
+
 slurmdb_job_rec_t **accounting_preempted_runs(accounting_t *accounting,
 					      time_t start)
 {
-	char state[16];
+	return accounting_preempted_runs_in(accounting, start, time(NULL) + 1,
+					    &(user_set_t){ 0 });
+}
 
-	snprintf(state, sizeof(state), "%d", JOB_PREEMPTED);
-
+static slurmdb_job_rec_t **ask_by_id(accounting_t *accounting,
+				     const uint32_t *job_ids, int count,
+				     uint32_t flags)
+{
+	slurm_selected_step_t *jobs = must_allocate(count, sizeof(*jobs));
 	slurmdb_job_cond_t which = {
-		.flags = JOBCOND_FLAG_DUP | JOBCOND_FLAG_NO_TRUNC,
-		.state_list = list_of(accounting, state),
-		.usage_start = start,
-		.usage_end = time(NULL) + 1,
+		.flags = flags | JOBCOND_FLAG_NO_TRUNC |
+			 JOBCOND_FLAG_NO_DEFAULT_USAGE,
+		.step_list = list_of(accounting, jobs),
 	};
 
+	slurm_list_append(accounting->arrays, jobs);
+	for (int i = 0; i < count; i++) {
+		jobs[i] = (slurm_selected_step_t){
+			.array_task_id = NO_VAL,
+			.het_job_offset = NO_VAL,
+			.step_id = { .job_id = job_ids[i],
+				     .step_id = NO_VAL,
+				     .step_het_comp = NO_VAL },
+		};
+		if (i)
+			slurm_list_append(which.step_list, &jobs[i]);
+	}
 	return ask_for_jobs(accounting, which);
+}
+
+slurmdb_job_rec_t **accounting_runs_of_jobs(accounting_t *accounting,
+					    const uint32_t *job_ids, int count)
+{
+	return ask_by_id(accounting, job_ids, count, JOBCOND_FLAG_DUP);
 }
 
 slurmdb_job_rec_t **accounting_job(accounting_t *accounting, uint32_t job_id)
 {
-	slurm_selected_step_t job = {
-		.array_task_id = NO_VAL,
-		.het_job_offset = NO_VAL,
-		.step_id = { .job_id = job_id,
-			     .step_id = NO_VAL,
-			     .step_het_comp = NO_VAL },
-	};
-	slurmdb_job_cond_t which = {
-		.flags = JOBCOND_FLAG_NO_TRUNC | JOBCOND_FLAG_NO_DEFAULT_USAGE,
-		.step_list = list_of(accounting, &job),
-	};
-
-	return ask_for_jobs(accounting, which);
+	return ask_by_id(accounting, &job_id, 1, 0);
 }

@@ -4,6 +4,9 @@
 
 #include "contrib/sclass/slurm/compat.h"
 #include "contrib/sclass/slurm/users.h"
+#include "sclass/saves.h"
+
+#define SECONDS_PER_HOUR 3600.0
 
 /* The arrays here end with NULL. */
 typedef struct {
@@ -30,6 +33,23 @@ const char *accounting_qos_name(const accounting_t *accounting, uint32_t id);
 /* "1=4,1001=2" as the controller spells it, "cpu=4,gres/gpu=2". Free it. */
 char *accounting_tres_text(const accounting_t *accounting, const char *by_id);
 
+/* In TRES by id. */
+int64_t accounting_gpus(const accounting_t *accounting, const char *by_id);
+
+/* The billing TRES that a run held. */
+int64_t accounting_billing(const accounting_t *accounting,
+			   const slurmdb_job_rec_t *run);
+
+sclass_span_t accounting_run(const slurmdb_job_rec_t *run);
+bool accounting_was_preempted(const slurmdb_job_rec_t *run);
+
+/* One without rights, if slurmdbd does not know the user. */
+const slurmdb_user_rec_t *accounting_user(accounting_t *accounting,
+					  uint32_t uid);
+
+/* Whether the user is an operator, or a coordinator of the account. */
+bool accounting_oversees(const slurmdb_user_rec_t *user, const char *account);
+
 /* Those of the cluster that this user may see, with inherited QOS lists. */
 slurmdb_assoc_rec_t **accounting_associations(accounting_t *accounting);
 
@@ -44,6 +64,15 @@ const char *accounting_job_name(accounting_t *accounting,
 /* The whole runs that preemption has ended since `start`. */
 slurmdb_job_rec_t **accounting_preempted_runs(accounting_t *accounting,
 					      time_t start);
+
+/* The same for these users, from `start` to `end` inclusive. */
+slurmdb_job_rec_t **accounting_preempted_runs_in(accounting_t *accounting,
+						 time_t start, time_t end,
+						 const user_set_t *users);
+
+/* All runs of these jobs, and of their tasks or components. */
+slurmdb_job_rec_t **accounting_runs_of_jobs(accounting_t *accounting,
+					    const uint32_t *job_ids, int count);
 
 /* The last run of a job, or of each of its tasks or components. */
 slurmdb_job_rec_t **accounting_job(accounting_t *accounting, uint32_t job_id);

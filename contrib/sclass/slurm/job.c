@@ -6,6 +6,7 @@
 
 #include "contrib/sclass/slurm/api.h"
 #include "contrib/sclass/slurm/gpus.h"
+#include "sclass/saves.h"
 
 #define MICROSECONDS 1000000
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
@@ -268,6 +269,43 @@ int64_t job_wait(const job_t *job, time_t now)
 	if (!from)
 		return -1;
 	return until > from ? until - from : 0;
+}
+
+/* Slurm tells for how long it had run when it was last suspended or resumed. */
+static sclass_span_t span_of(const job_t *job, time_t now)
+{
+	const slurm_job_info_t *info = job->info;
+	sclass_span_t span = { info->start_time,
+			       job->phase == PHASE_OVER ? info->end_time : now,
+			       0 };
+
+	if ((info->job_state & JOB_STATE_BASE) == JOB_SUSPENDED)
+		span.end = info->suspend_time;
+	if (info->suspend_time)
+		span.suspended = info->suspend_time - info->start_time -
+				 info->pre_sus_time;
+	return span;
+}
+
+static bool has_run(const job_t *job)
+{
+	const char *tres = job->info->tres_alloc_str;
+
+	return job->phase != PHASE_PENDING && tres && *tres;
+}
+
+int64_t job_saved_at(const job_t *job)
+{
+	int64_t at = sclass_saved_at(&job->facts.save, span_of(job, 0));
+
+	return has_run(job) && at ? at : -1;
+}
+
+int64_t job_unsaved(const job_t *job, time_t now)
+{
+	return has_run(job) ? sclass_unsaved_seconds(&job->facts.save,
+						     span_of(job, now)) :
+			      -1;
 }
 
 char *job_select_tasks(const job_t *job, const char *wanted)

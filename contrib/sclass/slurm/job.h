@@ -59,6 +59,13 @@ uint32_t job_other_job(const job_t *job);
 /* Seconds that it has waited, or waited before it ran. Else -1. */
 int64_t job_wait(const job_t *job, time_t now);
 
+/* V6, of a job that runs or has ended. Else -1, as for one that has not saved.
+ */
+int64_t job_saved_at(const job_t *job);
+
+/* V6: seconds that it has run since then, or since its start. Else -1. */
+int64_t job_unsaved(const job_t *job, time_t now);
+
 /* As task_list_select(), of the tasks of an array that this record holds. */
 char *job_select_tasks(const job_t *job, const char *wanted);
 

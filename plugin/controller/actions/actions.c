@@ -36,19 +36,26 @@ static void split_off_task(sclass_sched_t *sched, job_record_t *job)
 	sclass_sched_task_split(sched, array_id, job->job_id);
 }
 
+/* `lost` is that of the victims that had no grace, if there were any. */
 static void log_preemption(const job_record_t *job,
-			   const sclass_action_t *action)
+			   const sclass_action_t *action, int in_grace,
+			   int64_t lost)
 {
 	const queue_t *queue = queue_at(action->job.queue);
-	char *ids = NULL, *end = NULL;
+	char *ids = NULL, *end = NULL, *result = NULL;
 
 	for (int i = 0; i < action->victim_count; i++)
 		xstrfmtcatat(ids, &end, "%s%u", i ? "," : "",
 			     action->victims[i]);
-	info("sclass: JobId=%u (%s, %s) preempts JobId=%s: %" PRId64
-	     " GPU-seconds of work lost",
-	     job->job_id, sclass_class_name(queue_job_class(queue, job)),
-	     queue->name, ids, action->lost_work / 1000);
+	if (in_grace < action->victim_count)
+		xstrfmtcat(result, "%" PRId64 " GPU-seconds of work lost%s",
+			   lost, in_grace ? ", and " : "");
+	if (in_grace)
+		xstrcat(result, "a grace begins");
+	info("sclass: JobId=%u (%s, %s) preempts JobId=%s: %s", job->job_id,
+	     sclass_class_name(queue_job_class(queue, job)), queue->name, ids,
+	     result);
+	xfree(result);
 	xfree(ids);
 }
 
@@ -56,8 +63,9 @@ static void preempt(sclass_sched_t *sched, job_record_t *job,
 		    const sclass_action_t *action)
 {
 	slurmctld_resv_t *reservation = job->resv_ptr;
+	int64_t lost = 0;
+	int in_grace = 0;
 
-	log_preemption(job, action);
 	/* A job that has borrowed from it gets the grace that it asked for. */
 	if (way_reservation(action->job.way))
 		job->resv_ptr = way_reservation(action->job.way);
@@ -65,11 +73,12 @@ static void preempt(sclass_sched_t *sched, job_record_t *job,
 		job_record_t *victim = find_job_record(action->victims[i]);
 
 		if (victim && job_first_active(victim)) {
-			victim_begin_grace(victim, job);
+			in_grace += victim_begin_grace(victim, job, &lost);
 			running_tell(sched, victim);
 		}
 	}
 	job->resv_ptr = reservation;
+	log_preemption(job, action, in_grace, lost);
 }
 
 static void stop(job_record_t *leader)

@@ -5,6 +5,7 @@
 #include "plugin/controller/records/jobs.h"
 #include "plugin/controller/records/queues.h"
 #include "plugin/controller/records/resources.h"
+#include "plugin/controller/records/run.h"
 #include "plugin/controller/victim/victim.h"
 
 uint64_t running_version(job_record_t *leader)
@@ -53,6 +54,8 @@ static int64_t count_milli_gpus(const job_record_t *job)
 
 static void add_component(sclass_running_t *running, job_record_t *job)
 {
+	sclass_facts_t facts = sclass_facts_read(job->admin_comment);
+
 	if (!running->start_time) {
 		const queue_t *queue = queue_find(job->part_ptr);
 
@@ -60,7 +63,10 @@ static void add_component(sclass_running_t *running, job_record_t *job)
 		running->class = queue_job_class(queue, job);
 		running->start_time = job->start_time;
 		running->suspended_seconds = job->tot_sus_time;
+		running->saved_at = sclass_saved_at(&facts.save, job_run(job));
+		running->save_interval = facts.save.interval;
 	}
+	running->reports_saves |= facts.save.is_reported;
 	running->milli_gpus += count_milli_gpus(job);
 	running->end_time = MAX(running->end_time, job->end_time);
 	running->grace = MAX(running->grace, victim_grace(job));
@@ -69,8 +75,7 @@ static void add_component(sclass_running_t *running, job_record_t *job)
 	running->is_borrower |= job->warn_flags & KILL_JOB_RESV;
 	if (job->preempt_time) {
 		running->is_leaving = true;
-		running->preempted_by =
-			sclass_facts_read(job->admin_comment).preempted_by;
+		running->preempted_by = facts.preempted_by;
 	}
 }
 

@@ -80,23 +80,34 @@ static bool replace_comment(char **comment, char *text)
 	if (differs) {
 		xfree(*comment);
 		*comment = *text ? xstrdup(text) : NULL;
-		last_job_update = time(NULL);
 	}
 	free(text);
 	return differs;
 }
 
+static bool replace_facts(job_record_t *job, const sclass_facts_t *facts)
+{
+	return replace_comment(&job->admin_comment,
+			       sclass_facts_write(job->admin_comment, facts));
+}
+
 void job_set_facts(job_record_t *job, const sclass_facts_t *facts)
 {
-	if (replace_comment(&job->admin_comment,
-			    sclass_facts_write(job->admin_comment, facts)))
-		schedule_job_save();
+	if (!replace_facts(job, facts))
+		return;
+	last_job_update = time(NULL);
+	schedule_job_save();
+}
+
+void job_put_facts(job_record_t *job, const sclass_facts_t *facts)
+{
+	(void) replace_facts(job, facts);
 }
 
 void job_set_reason(job_record_t *job, const sclass_reason_t *reason)
 {
-	if (reason->why || job->system_comment)
-		replace_comment(
-			&job->system_comment,
-			sclass_reason_write(job->system_comment, reason));
+	if ((reason->why || job->system_comment) &&
+	    replace_comment(&job->system_comment,
+			    sclass_reason_write(job->system_comment, reason)))
+		last_job_update = time(NULL);
 }

@@ -43,6 +43,10 @@ job_record_t *job_first_active(job_record_t *leader);
 bool job_is_pending_leader(const job_record_t *job);
 
 void job_set_facts(job_record_t *job, const sclass_facts_t *facts);
+
+/* The same, but nobody is told that jobs have changed: the caller must. */
+void job_put_facts(job_record_t *job, const sclass_facts_t *facts);
+
 void job_set_reason(job_record_t *job, const sclass_reason_t *reason);
 
 #endif

@@ -13,11 +13,13 @@
 #include "plugin/controller/compat/rpc.h"
 #include "plugin/controller/rpc/rpc.h"
 #include "sclass/excerpt.h"
+#include "sclass/saves.h"
 
 static const struct {
 	const char *name;
 	sclass_outcome_t (*serve)(rpc_call_t *call);
 } verbs[] = {
+	{ SCLASS_SAVED_VERB, rpc_saved },
 	{ "status", rpc_status },
 };
 

@@ -27,6 +27,7 @@ bool rpc_read_number(const char *text, uint32_t *number);
  * The verbs. Each runs in its call's thread, with no lock held, beside any
  * number of others, and checks for itself who is calling.
  */
+sclass_outcome_t rpc_saved(rpc_call_t *call);
 sclass_outcome_t rpc_status(rpc_call_t *call);
 
 #endif

@@ -10,6 +10,7 @@
 #include "plugin/controller/submit/origin.h"
 #include "plugin/controller/submit/text.h"
 #include "sclass/options.h"
+#include "sclass/saves.h"
 
 static const sclass_option_t options[SCLASS_SOURCE_COUNT] = {
 	[SCLASS_IN_COMMENT] = { "comment", 0 },
@@ -18,15 +19,14 @@ static const sclass_option_t options[SCLASS_SOURCE_COUNT] = {
 	[SCLASS_IN_QOS] = { "qos", 'q' },
 };
 
-static void restore(job_desc_msg_t *desc, sclass_source_t source,
+static void restore(job_desc_msg_t *desc, sclass_option_t option,
 		    const char *variable)
 {
 	sclass_word_t value;
 
 	if (submit_variable(desc->spank_job_env, desc->spank_job_env_size,
 			    variable) ||
-	    !sclass_script_option(desc->script, "#SCRON", options[source],
-				  &value))
+	    !sclass_script_option(desc->script, "#SCRON", option, &value))
 		return;
 	xrecalloc(desc->spank_job_env, desc->spank_job_env_size + 2,
 		  sizeof(char *));
@@ -38,8 +38,11 @@ void submit_restore_cron_options(job_desc_msg_t *desc)
 {
 	if (!desc->crontab_entry)
 		return;
-	restore(desc, SCLASS_IN_CLASS_OPTION, SCLASS_CLASS_VARIABLE);
-	restore(desc, SCLASS_IN_WORKLOAD_OPTION, SCLASS_WORKLOAD_VARIABLE);
+	restore(desc, options[SCLASS_IN_CLASS_OPTION], SCLASS_CLASS_VARIABLE);
+	restore(desc, options[SCLASS_IN_WORKLOAD_OPTION],
+		SCLASS_WORKLOAD_VARIABLE);
+	restore(desc, (sclass_option_t){ SCLASS_SAVES_OPTION, 0 },
+		SCLASS_SAVES_VARIABLE);
 }
 
 /* The submit line ends with the script's own arguments. */

@@ -1,11 +1,17 @@
 /* What happens to a victim, from its signal to its requeue (P4, A3). */
+#include <inttypes.h>
+
 #include "plugin/controller/victim/victim.h"
 #include "plugin/controller/compat/victim.h"
 #include "plugin/controller/records/jobs.h"
+#include "plugin/controller/records/run.h"
 #include "plugin/controller/victim/array.h"
 #include "plugin/controller/victim/mail.h"
 #include "plugin/controller/victim/signals.h"
 #include "plugin/controller/victim/successor.h"
+
+/* While a victim is stopped with no grace: where its work lost is added. */
+static int64_t *lost_at_once;
 
 /* With its grace over, Slurm requeues the job or else kills it. */
 static void stop(job_record_t *leader, job_record_t *preemptor)
@@ -51,7 +57,8 @@ static job_record_t *find_in_grace(job_record_t *leader, time_t now)
 	return NULL;
 }
 
-void victim_begin_grace(job_record_t *leader, job_record_t *preemptor)
+bool victim_begin_grace(job_record_t *leader, job_record_t *preemptor,
+			int64_t *lost)
 {
 	bool is_signalled = signals_would_reach(leader);
 	time_t now = time(NULL);
@@ -64,8 +71,10 @@ void victim_begin_grace(job_record_t *leader, job_record_t *preemptor)
 	}
 	array_note_grace(leader, is_signalled && victim_runs_again(leader));
 	if (!(first = find_in_grace(leader, now))) {
+		lost_at_once = lost;
 		stop(leader, preemptor);
-		return;
+		lost_at_once = NULL;
+		return job_first_active(leader);
 	}
 	/* Before the signal, on which the job may be gone at once. */
 	signals_send_notice(first);
@@ -75,6 +84,7 @@ void victim_begin_grace(job_record_t *leader, job_record_t *preemptor)
 			signals_send(job);
 		}
 	}
+	return true;
 }
 
 void victim_end_grace(job_record_t *job)
@@ -146,6 +156,36 @@ static void forget_grace(job_record_t *job)
 	successor_forget(job);
 }
 
+static bool was_preempted(const job_record_t *job)
+{
+	return IS_JOB_PENDING(job) ||
+	       (job->job_state & JOB_STATE_BASE) == JOB_PREEMPTED;
+}
+
+/* Only now is it known how long it went on, and whether it saved. */
+static void count_lost_work(const job_record_t *job)
+{
+	sclass_facts_t facts = sclass_facts_read(job->admin_comment);
+
+	if (lost_at_once)
+		*lost_at_once += job_unsaved_work(job);
+	else
+		info("sclass: JobId=%u has left for JobId=%u after %" PRId64
+		     " s of grace: %" PRId64 " GPU-seconds of work lost",
+		     job->job_id, facts.preempted_by,
+		     job->end_time - facts.preempted_at, job_unsaved_work(job));
+}
+
+void victim_note_late_save(job_record_t *job, int64_t lost_before)
+{
+	if (!was_preempted(job))
+		return;
+	account_for_run(job);
+	info("sclass: JobId=%u saved as it left: %" PRId64
+	     " GPU-seconds of work lost, not %" PRId64,
+	     job->job_id, job_unsaved_work(job), lost_before);
+}
+
 static void end_victim(job_record_t *job)
 {
 	sclass_grace_t grace = sclass_facts_read(job->admin_comment).grace;
@@ -157,6 +197,8 @@ static void end_victim(job_record_t *job)
 		preempt_exited(job);
 	forget_grace(job);
 	account_for_run(job);
+	if (was_preempted(job))
+		count_lost_work(job);
 	mail_release(job, grace.mail);
 }
 
