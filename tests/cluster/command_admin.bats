@@ -199,17 +199,41 @@ has_run() {
 }
 
 @test "check finds the settings of queues, QOS and quotas that defeat a rule" {
-	sacctmgr -i add qos cap set GrpTRES=gres/gpu=4
 	restart_with AccountingStorageEnforce=qos,limits \
 		'PartitionName=mixed Nodes=gpu1 AllowQos=high,shared-low' \
-		'PartitionName=odd Nodes=gpu1 AllowQos=low,normal PreemptMode=OFF OverSubscribe=FORCE:2 PriorityTier=5 QOS=cap GraceTime=9'
+		'PartitionName=odd Nodes=gpu1 AllowQos=low,normal PreemptMode=OFF OverSubscribe=FORCE:2 PriorityTier=5 GraceTime=9'
 	printf '%s\n' 'Queue=mian GPUs=4' 'Queue=main GPUs=a100:2,v100:2' >"$SANDBOX/etc/sclass.conf"
 	sacctmgr -i modify qos low set PreemptMode=suspend
 	run finds error:mixed-kinds error:queue-preempt-mode error:oversubscribe advice:priority-tier \
-		error:partition-limit advice:qos-without-class advice:grace-signal error:quota-unused \
-		advice:quota-gpu-type error:qos-preempt-mode
+		advice:qos-without-class advice:grace-signal error:quota-unused error:quota-gpu-type \
+		error:qos-preempt-mode
 	sacctmgr -i modify qos low set PreemptMode=cluster
 	((status == 0)) || fail "$output"
+}
+
+@test "Q1, Q2: check names a partition that is a queue by accident, and one that passes the line" {
+	restart_with 'PartitionName=debug Nodes=gpu1 AllowQos=normal' 'PartitionName=plain Nodes=gpu1'
+	echo 'Class=medium QOS=medium,normal' >"$SANDBOX/etc/sclass.conf"
+	finds advice:accidental-queue advice:unmanaged-overlap
+	assert_contains "$(sclass check)" 'Partition debug is a base queue only because its AllowQos lists normal (medium)' \
+		'Partition plain is unmanaged and shares nodes with main,shared,debug' 'Give plain nodes of its own'
+	scontrol update PartitionName=debug AllowQos=high,medium,low
+	scontrol delete PartitionName=plain
+	finds
+}
+
+@test "A4, P6: check lists each quota and patience, and finds those that apply to nothing" {
+	scontrol create PartitionName=second Nodes=gpu1 AllowQos=medium,low
+	printf '%s\n' 'Queue=main,second GPUs=gpu:6' 'Queue=main Class=high GPUs=gpu:h100:2' 'Queue=second GPUs=7' \
+		'Class=medium Patience=90' 'Queue=second Class=medium Patience=0' >"$SANDBOX/etc/sclass.conf"
+	finds
+	assert_contains "$(sclass check)" 'Queue=main,second GPUs=6: a quota for all jobs of these queues together.' \
+		'Queue=main Class=high GPUs=h100:2: a quota for high jobs' \
+		"GPUs=7: a quota for all jobs of this queue; 'Queue=main,second GPUs=6' binds first" \
+		'  Class=medium Patience=90: such a job waits up to 1:30' 'Queue=second Class=medium Patience=0'
+	printf '%s\n' 'Queue=main,secnod GPUs=6' 'Queue=second Class=high GPUs=2' 'Queue=main,second Class=low GPUs=a10:2' \
+		'Queue=shared Class=low Patience=5' >"$SANDBOX/etc/sclass.conf"
+	finds error:quota-unused error:quota-unused error:quota-gpu-type advice:patience-unused
 }
 
 @test "a slurmdbd or controller that is down gives one line and status 3" {

@@ -39,8 +39,12 @@ update_refused() {
 	! slurm_at_least 23.02 || assert_contains "$output" "$1"
 }
 
-needs_lua() {
+has_lua() {
 	local folders
 	IFS=: read -ra folders < <(sed -n 's/^PluginDir=//p' "$SLURM_CONF")
-	find "${folders[@]}" -name job_submit_lua.so | grep -q . || skip 'this Slurm was built without Lua'
+	find "${folders[@]}" -name job_submit_lua.so | grep -q .
+}
+
+needs_lua() {
+	has_lua || skip 'this Slurm was built without Lua'
 }

@@ -92,10 +92,7 @@ void audit_required_settings(audit_t *audit)
 	need_plugin(audit, "preempt-type", "PreemptType", conf->preempt_type,
 		    "preempt/sclass");
 	need_preempt_mode(audit);
-	if (!text_list_has(conf->job_submit_plugins, "job_submit/sclass"))
-		need_item(audit, "job-submit", "JobSubmitPlugins",
-			  conf->job_submit_plugins, "sclass",
-			  "jobs get no class (S1)");
+	audit_submit_plugins(audit);
 	need_plugin(audit, "no-slurmdbd", "AccountingStorageType",
 		    conf->accounting_storage_type,
 		    "accounting_storage/slurmdbd");
@@ -137,7 +134,7 @@ static void check_parameters(audit_t *audit, const char *key, const char *list)
 		{ "bf_interval=-1", false,
 		  "turns off backfill, so heterogeneous jobs never start and nothing fills the gaps (O5)" },
 		{ "reclaim_licenses", false,
-		  "has no effect: a job that lacks licenses preempts nobody (P2)" },
+		  "has no effect: with or without it, a job preempts for licenses (A5)" },
 		{ "youngest_first", false, not_used },
 		{ "strict_order", false, not_used },
 		{ "reorder_count", false, not_used },
@@ -162,19 +159,6 @@ static void check_parameters(audit_t *audit, const char *key, const char *list)
 	}
 }
 
-static void check_submit_order(audit_t *audit, const char *plugins)
-{
-	const char *ours = plugins ? strstr(plugins, "sclass,") : NULL;
-
-	if (!ours)
-		return;
-	audit_advice(
-		audit, "job-submit-order",
-		"The submit plugins after sclass (%s) can change a job's queue or QOS unchecked (S4).",
-		text_list_next(ours));
-	audit_fix(audit, FIX_IN_WORDS, "Put sclass last in JobSubmitPlugins.");
-}
-
 void audit_scheduler(audit_t *audit)
 {
 	const slurm_conf_t *conf = audit->cluster->conf;
@@ -189,5 +173,4 @@ void audit_scheduler(audit_t *audit)
 	check_parameters(audit, "SchedulerParameters", conf->sched_params);
 	check_parameters(audit, "PreemptParameters",
 			 compat_preempt_parameters(conf));
-	check_submit_order(audit, conf->job_submit_plugins);
 }

@@ -8,6 +8,7 @@
 #include "contrib/sclass/checks/audit.h"
 #include "contrib/sclass/checks/elf_symbol.h"
 #include "contrib/sclass/output/text.h"
+#include "sclass/submit_order.h"
 
 #define SPANK_FILE "spank_sclass.so"
 #define MAX_INCLUDE_DEPTH 8
@@ -20,10 +21,19 @@ static const char *const controller_plugins[] = {
 	"select_cons_tres_sclass.so",
 	"preempt_sclass.so",
 	"job_submit_sclass.so",
+	"job_submit_pre_sclass.so",
 };
 
-/* The file that Slurm would load, or NULL. Free it. */
-static char *find_plugin(const char *folders, const char *file)
+/* The last is needed only where slurm.conf names it. */
+static size_t plugins_needed(const audit_t *audit)
+{
+	const char *named = audit->cluster->conf->job_submit_plugins;
+
+	return COUNT_OF(controller_plugins) -
+	       !sclass_submit_order(named).shows_class;
+}
+
+char *audit_find_plugin(const char *folders, const char *file)
 {
 	while (folders && *folders) {
 		int length = (int) strcspn(folders, ":");
@@ -58,8 +68,8 @@ void audit_plugin_folder(audit_t *audit)
 	const char *folders = audit->cluster->conf->plugindir;
 	char *missing = NULL;
 
-	for (size_t i = 0; i < COUNT_OF(controller_plugins); i++) {
-		char *path = find_plugin(folders, controller_plugins[i]);
+	for (size_t i = 0; i < plugins_needed(audit); i++) {
+		char *path = audit_find_plugin(folders, controller_plugins[i]);
 
 		if (!path)
 			text_append(&missing, "%s%s", missing ? ", " : "",
@@ -99,7 +109,8 @@ static uint32_t version_number(const char *text)
 /* `path` may be NULL. Only the bits of `mask` have to match. */
 static void check_version(audit_t *audit, const char *path, uint32_t mask)
 {
-	const slurm_conf_t *conf = audit->cluster->conf;
+	const slurm_conf_t *conf =
+		(audit->present ? audit->present : audit->cluster)->conf;
 	uint32_t built_for;
 
 	if (!path || !conf->version)
@@ -162,10 +173,10 @@ static char *find_in_stack(const char *folder, const char *pattern, int depth)
 static void check_spank_file(audit_t *audit, const char *stack,
 			     const char *named)
 {
-	char *path =
-		*named == '/' ?
-			must(strdup(named)) :
-			find_plugin(audit->cluster->conf->plugindir, named);
+	char *path = *named == '/' ?
+			     must(strdup(named)) :
+			     audit_find_plugin(audit->cluster->conf->plugindir,
+					       named);
 
 	if (path && !access(path, F_OK)) {
 		check_version(audit, path, SAME_RELEASE);
@@ -185,6 +196,13 @@ static void check_spank(audit_t *audit)
 	const char *stack = cluster->conf->plugstack ?
 				    cluster->conf->plugstack :
 				    "plugstack.conf";
+	size_t length = audit->present ? strlen(audit->present->folder) : 0;
+
+	/* A proposal names the place that its files are yet to be moved to. */
+	if (length && !strncmp(stack, audit->present->folder, length) &&
+	    stack[length] == '/')
+		stack += length + 1;
+
 	char *named = find_in_stack(cluster->folder, stack, 0);
 
 	if (named) {
@@ -205,9 +223,9 @@ static void check_spank(audit_t *audit)
 void audit_plugins(audit_t *audit)
 {
 	audit_plugin_folder(audit);
-	for (size_t i = 0; i < COUNT_OF(controller_plugins); i++) {
-		char *path = find_plugin(audit->cluster->conf->plugindir,
-					 controller_plugins[i]);
+	for (size_t i = 0; i < plugins_needed(audit); i++) {
+		char *path = audit_find_plugin(audit->cluster->conf->plugindir,
+					       controller_plugins[i]);
 
 		check_version(audit, path, SAME_VERSION);
 		free(path);

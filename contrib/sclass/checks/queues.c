@@ -1,16 +1,5 @@
-/* Findings in the partitions, in their QOS and in the quotas. */
-#include <string.h>
-
-#include "contrib/sclass/slurm/api.h"
+/* Findings in the queues and in their QOS. */
 #include "contrib/sclass/checks/audit.h"
-#include "contrib/sclass/slurm/gpus.h"
-#include "contrib/sclass/output/text.h"
-
-static const slurmdb_qos_rec_t *find_qos(const audit_t *audit, const char *name)
-{
-	return audit->accounting ? accounting_qos(audit->accounting, name) :
-				   NULL;
-}
 
 static const char *mode_name(uint16_t mode)
 {
@@ -72,70 +61,8 @@ static void check_tier(audit_t *audit, const queue_t *queue)
 	}
 }
 
-/* Slurm tests these limits before it looks for victims. */
-static void check_group_limits(audit_t *audit, const queue_t *queue)
-{
-	const slurmdb_qos_rec_t *qos =
-		find_qos(audit, queue->partition->qos_char);
-
-	if (!qos || !(audit->cluster->conf->accounting_storage_enforce &
-		      COMPAT_ENFORCE_LIMITS))
-		return;
-
-	char *limits = accounting_tres_text(audit->accounting, qos->grp_tres);
-	int64_t gpus = gpus_in_tres(limits, NULL);
-
-	if (gpus) {
-		audit_error(
-			audit, "partition-limit",
-			"Queue %s has GrpTRES=%s through its QOS %s. Once that is full, no job preempts to get under it (A2).",
-			queue->name, limits, qos->name);
-		audit_fix(
-			audit, FIX_IN_WORDS,
-			"Put 'Queue=%s GPUs=%lld' in sclass.conf, and clear the GPUs from that GrpTRES with a value of -1.",
-			queue->name, (long long) gpus);
-	} else if (*limits || qos->grp_jobs < NO_VAL) {
-		audit_advice(
-			audit, "partition-limit",
-			"Queue %s has GrpTRES or GrpJobs through its QOS %s. Once that is full, no job preempts to get under it (P2).",
-			queue->name, qos->name);
-		audit_fix(audit, FIX_IN_WORDS,
-			  "Limit the queue by a GPU quota in sclass.conf.");
-	}
-	free(limits);
-}
-
-static void check_allowed_qos(audit_t *audit, const queue_t *queue)
-{
-	for (const char *at = queue->partition->allow_qos; at;
-	     at = text_list_next(at)) {
-		char *name = must(strndup(at, strcspn(at, ",")));
-
-		if (*name &&
-		    !sclass_config_class(audit->cluster->config, name)) {
-			audit_advice(
-				audit, "qos-without-class",
-				"Queue %s allows the QOS %s, which stands for no class (Q1).",
-				queue->name, name);
-			audit_fix(
-				audit, FIX_IN_WORDS,
-				"Take it out of AllowQos once its jobs are gone, or name it on a Class= line of sclass.conf.");
-		}
-		free(name);
-	}
-}
-
 static void check_queue(audit_t *audit, const queue_t *queue)
 {
-	if (queue->policy.kind == SCLASS_KIND_MIXED) {
-		audit_error(
-			audit, "mixed-kinds",
-			"Queue %s mixes kinds of classes (AllowQos=%s), so it refuses new jobs (Q3).",
-			queue->name, queue->partition->allow_qos);
-		audit_fix(
-			audit, FIX_IN_WORDS,
-			"List only high,medium,low, or shared-medium,shared-low, or shared-cluster.");
-	}
 	if (!queue_is_managed(queue))
 		return;
 	if (queue->policy.kind != SCLASS_KIND_BASE &&
@@ -150,57 +77,12 @@ static void check_queue(audit_t *audit, const queue_t *queue)
 	check_preempt_mode(audit, queue);
 	check_sharing(audit, queue);
 	check_tier(audit, queue);
-	check_group_limits(audit, queue);
-	check_allowed_qos(audit, queue);
-}
-
-static bool has_gpu_type(const queue_t *queue, const node_info_msg_t *nodes,
-			 const char *type)
-{
-	const int32_t *ranges = queue->partition->node_inx;
-
-	for (int node = -1; (node = node_ranges_next(&ranges, node)) >= 0;)
-		if ((uint32_t) node < nodes->record_count &&
-		    gpus_in_gres(nodes->node_array[node].gres, type))
-			return true;
-	return false;
-}
-
-static void check_quota(audit_t *audit, const char *name,
-			const node_info_msg_t *nodes)
-{
-	const queue_t *queue = cluster_queue(audit->cluster, name);
-	const sclass_quota_t *quota =
-		sclass_config_quota(audit->cluster->config, name);
-
-	if (!queue || queue->policy.kind == SCLASS_KIND_UNMANAGED) {
-		audit_error(
-			audit, "quota-unused",
-			"sclass.conf has a quota for %s, which is no partition with classes (A1).",
-			name);
-		audit_fix(
-			audit, FIX_IN_WORDS,
-			"Correct the name, or give the partition an AllowQos.");
-		return;
-	}
-	for (int i = 0; nodes && quota && i < quota->count; i++) {
-		const char *type = quota->limits[i].type;
-
-		if (!type || has_gpu_type(queue, nodes, type))
-			continue;
-		audit_advice(
-			audit, "quota-gpu-type",
-			"The quota of %s limits %s GPUs, and its nodes have none (A1).",
-			name, type);
-		audit_fix(audit, FIX_IN_WORDS,
-			  "Use a type that 'sinfo -p %s -o %%G' shows.", name);
-	}
 }
 
 static void check_class_qos(audit_t *audit, sclass_class_t class,
 			    const char *name)
 {
-	const slurmdb_qos_rec_t *qos = find_qos(audit, name);
+	const slurmdb_qos_rec_t *qos = audit_qos(audit, name);
 
 	if (!qos) {
 		/* audit_classes() reports the one that is assigned. */
@@ -233,7 +115,6 @@ static void check_class_qos(audit_t *audit, sclass_class_t class,
 void audit_queues(audit_t *audit)
 {
 	const cluster_t *cluster = audit->cluster;
-	node_info_msg_t *nodes = api_nodes();
 	const char *name;
 
 	if (!cluster_has_classes(cluster)) {
@@ -245,12 +126,10 @@ void audit_queues(audit_t *audit)
 	}
 	for (int i = 0; i < cluster->queue_count; i++)
 		check_queue(audit, &cluster->queues[i]);
-	for (int i = 0; (name = sclass_config_queue(cluster->config, i)); i++)
-		check_quota(audit, name, nodes);
+	audit_layout(audit);
 	for (sclass_class_t class = SCLASS_HIGH; class; class --)
 		for (int i = 0;
 		     (name = sclass_config_qos(cluster->config, class, i)); i++)
 			check_class_qos(audit, class, name);
 	audit_grace_signal(audit);
-	slurm_free_node_info_msg(nodes);
 }

@@ -11,8 +11,6 @@
 #include "contrib/sclass/output/table.h"
 #include "contrib/sclass/output/text.h"
 
-#define MAX_WORDS 16
-
 enum {
 	OPTION_APPLY = 256,
 	OPTION_OFFLINE,
@@ -22,18 +20,19 @@ enum {
 static status_t execute(const char *command)
 {
 	char *copy = must(strdup(command));
-	char *words[MAX_WORDS + 1] = { 0 };
+	char **words = must_allocate(strlen(command) + 2, sizeof(*words));
 	char *rest = copy;
 	int outcome = 0;
 	pid_t child;
 
-	for (int i = 0; i < MAX_WORDS && rest; i++)
+	for (int i = 0; rest; i++)
 		words[i] = strsep(&rest, " ");
 	fflush(stdout);
 
 	int error =
 		posix_spawnp(&child, "sacctmgr", NULL, NULL, words, environ);
 
+	free((void *) words);
 	free(copy);
 	if (!error && waitpid(child, &outcome, 0) < 0)
 		error = errno;
@@ -47,32 +46,64 @@ static status_t execute(const char *command)
 	return STATUS_OK;
 }
 
+static void print_comment(const char *text)
+{
+	output_paragraph("# ", "# ", text);
+}
+
 static status_t show_accounting(const audit_t *audit, bool apply)
 {
-	status_t status = STATUS_OK;
 	int shown = 0;
 
-	for (int i = 0; i < audit->count && status == STATUS_OK; i++) {
+	for (int i = 0; i < audit->count; i++) {
 		const finding_t *finding = &audit->findings[i];
 
-		if (finding->severity != FINDING_ERROR ||
-		    finding->fix_kind == FIX_SLURM_CONF)
+		if (finding->severity != FINDING_ERROR)
 			continue;
 		if (!shown++)
 			puts(apply ? "# Changing the accounting:" :
 				     "# Run these, or 'sclass setup --apply':");
-		if (finding->fix_kind != FIX_SACCTMGR)
+		print_comment(finding->problem);
+		if (finding->fix_kind == FIX_UNSAFE_SACCTMGR)
 			return command_fail(
 				STATUS_FAILED,
 				"a name needs quotes; do this by hand: %s",
 				finding->fix);
+		if (finding->fix_kind != FIX_SACCTMGR) {
+			print_comment(finding->fix);
+			continue;
+		}
 		output_line("", finding->fix);
-		if (apply)
-			status = execute(finding->fix);
+		if (apply && execute(finding->fix) != STATUS_OK)
+			return STATUS_FAILED;
 	}
 	if (!shown)
 		puts("# The accounting needs no change.");
-	return status;
+	return STATUS_OK;
+}
+
+static bool needs_admin(const audit_t *audit)
+{
+	for (int i = 0; i < audit->count; i++)
+		if (audit->findings[i].severity == FINDING_ERROR &&
+		    audit->findings[i].fix_kind == FIX_IN_WORDS)
+			return true;
+	return false;
+}
+
+/* As slurmdbd has them now, after any change. */
+static void show_limits(const cluster_t *cluster, const char *name)
+{
+	audit_t audit = { .cluster = cluster };
+
+	audit_open_accounting(&audit, name);
+	audit_limits(&audit);
+	for (int i = 0; i < audit.count; i++) {
+		putchar('\n');
+		print_comment(audit.findings[i].problem);
+		print_comment(audit.findings[i].fix);
+	}
+	audit_destroy(&audit);
 }
 
 static void suggest_queues(const cluster_t *cluster)
@@ -113,8 +144,8 @@ static void show_slurm_conf(const audit_t *audit)
 static status_t set_up(const cluster_t *cluster, const char *name, bool apply)
 {
 	audit_t audit = { .cluster = cluster };
-	accounting_t accounting;
 	status_t status = STATUS_OK;
+	bool is_unfinished = false;
 
 	/* The QOS to make may be named in it. */
 	if (*cluster->config_error.text)
@@ -122,14 +153,15 @@ static status_t set_up(const cluster_t *cluster, const char *name, bool apply)
 				    cluster->config_error.text);
 
 	if (!cluster->conf || accounting_is_set_up(cluster->conf)) {
-		accounting_open(&accounting, name);
-		audit.accounting = &accounting;
+		audit_open_accounting(&audit, name);
 		audit_classes(&audit);
 		if (cluster->conf)
 			audit_grace_signal(&audit);
-		accounting_close(&accounting);
-		audit.accounting = NULL;
+		audit_disconnect(&audit);
 		status = show_accounting(&audit, apply);
+		is_unfinished = apply && needs_admin(&audit);
+		if (cluster->conf && status == STATUS_OK)
+			show_limits(cluster, name);
 	} else if (apply) {
 		status = command_fail(
 			STATUS_FAILED,
@@ -144,6 +176,10 @@ static status_t set_up(const cluster_t *cluster, const char *name, bool apply)
 		show_slurm_conf(&audit);
 	}
 	audit_destroy(&audit);
+	if (is_unfinished && status == STATUS_OK)
+		return command_fail(
+			STATUS_FAILED,
+			"a class was not granted, since that would widen what users may do; see above");
 	return status;
 }
 

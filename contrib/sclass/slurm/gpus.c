@@ -1,6 +1,7 @@
 /* GPU counts, out of Slurm's two ways of writing resources. */
 #include "contrib/sclass/slurm/gpus.h"
 
+#include <ctype.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
@@ -101,4 +102,55 @@ int64_t gpus_in_gres(const char *text, const char *type)
 		item = text_list_next(*end == '(' ? strchr(end, ')') : end);
 	}
 	return count;
+}
+
+/* "0,2-4)" */
+static void note_indexes(shared_gpus_t *shared, const char *at)
+{
+	for (char *end; isdigit((unsigned char) *at);
+	     at = end + (*end == ',')) {
+		long first = strtol(at, &end, 10);
+		long last = *end == '-' ? strtol(end + 1, &end, 10) : first;
+
+		for (long i = first; i <= last && i < GPUS_MAX_INDEX; i++) {
+			shared->indexed += !(shared->bits[i / 8] >> i % 8 & 1);
+			shared->bits[i / 8] |= 1 << i % 8;
+		}
+	}
+}
+
+/* "2/4,0/4,-/4)", where the last is a GPU that a job has whole. */
+static int64_t count_in_use(const char *at)
+{
+	int64_t count = 0;
+
+	for (at--; *at == '(' || *at == ','; at += strcspn(at, ",)"))
+		count += strtol(++at, NULL, 10) > 0;
+	return count;
+}
+
+void gpus_note_shared(shared_gpus_t *shared, const char *text)
+{
+	int64_t counted = 0;
+
+	for (const char *item = text; item;) {
+		const char *end = item_end(item), *note = end + 1;
+
+		if (*end == '(' &&
+		    (skip(&item, "shard:") || skip(&item, "mps:"))) {
+			if (skip(&note, "IDX:"))
+				note_indexes(shared, note);
+			else
+				counted += count_in_use(note);
+		}
+		item = text_list_next(*end == '(' ? strchr(end, ')') : end);
+	}
+	if (counted > shared->counted)
+		shared->counted = counted;
+}
+
+int64_t gpus_shared(const shared_gpus_t *shared)
+{
+	return shared->indexed > shared->counted ? shared->indexed :
+						   shared->counted;
 }
