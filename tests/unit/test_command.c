@@ -59,6 +59,30 @@ static void gpus_are_counted_in_gres(void **state)
 				 cases[i].gpus);
 }
 
+static void gpus_with_shards_in_use_are_counted_once(void **state)
+{
+	static const struct {
+		const char *job, *node;
+		int gpus;
+	} cases[] = {
+		{ "gpu:2(IDX:0-1)", "gpu:2(IDX:0-1),shard:0(IDX:N/A)", 0 },
+		{ "shard:4(IDX:3)", "gpu:(null):0,shard:(null):0(IDX:N/A)", 1 },
+		{ "mps:50(IDX:3)", "mps:a:3(IDX:1,3-4),nic:1(IDX:0)", 3 },
+		{ "shard:2(2/4,0/4)", "shard:a:3(2/4,1/4),shard:b:1(1/4)", 3 },
+		{ NULL, "gpu:1(IDX:0),shard:10(-/12,0/12,10/12)", 1 },
+		{ "shard(CNT:2)", "shard:2(", 0 },
+	};
+
+	(void) state;
+	for (size_t i = 0; i < sizeof(cases) / sizeof(*cases); i++) {
+		shared_gpus_t shared = { 0 };
+
+		gpus_note_shared(&shared, cases[i].job);
+		gpus_note_shared(&shared, cases[i].node);
+		assert_int_equal(gpus_shared(&shared), cases[i].gpus);
+	}
+}
+
 static void assert_same(const char *actual, const char *expected)
 {
 	assert_string_equal(actual ? actual : "NULL",
@@ -172,6 +196,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(gpus_are_counted_in_tres),
 		cmocka_unit_test(gpus_are_counted_in_gres),
+		cmocka_unit_test(gpus_with_shards_in_use_are_counted_once),
 		cmocka_unit_test(job_ids_read_as_squeue_prints_them),
 		cmocka_unit_test(task_lists_give_count_lowest_and_members),
 		cmocka_unit_test(text_cannot_steer_a_terminal),

@@ -8,6 +8,7 @@
 
 typedef struct {
 	int64_t held[SCLASS_CLASS_COUNT];
+	shared_gpus_t shared;
 } node_use_t;
 
 static void count_job(class_stats_t *stats, const job_t *job, time_t now)
@@ -70,6 +71,7 @@ static void count_on_nodes(node_use_t *uses, int node_count, const job_t *job)
 			return;
 		uses[node].held[job->place.class] +=
 			gpus_in_gres(info->gres_detail_str[i], NULL);
+		gpus_note_shared(&uses[node].shared, info->gres_detail_str[i]);
 	}
 }
 
@@ -83,10 +85,20 @@ static bool takes_jobs(const node_info_t *node)
 				     NODE_STATE_MAINT | NODE_STATE_NO_RESPOND));
 }
 
-static void count_node(queue_stats_t *stats, const node_info_t *node)
+/* Up to Slurm 23.02 the node's own text forgets a GPU when one job leaves it.
+ */
+static int64_t count_shared(const node_info_t *node, shared_gpus_t of_jobs)
+{
+	gpus_note_shared(&of_jobs, node->gres_used);
+	return gpus_shared(&of_jobs);
+}
+
+static void count_node(queue_stats_t *stats, const node_info_t *node,
+		       const node_use_t *use)
 {
 	int64_t gpus = gpus_in_gres(node->gres, NULL);
-	int64_t idle = gpus - gpus_in_gres(node->gres_used, NULL);
+	int64_t idle = gpus - gpus_in_gres(node->gres_used, NULL) -
+		       count_shared(node, use->shared);
 
 	stats->gpus += gpus;
 	if (idle > 0 && takes_jobs(node))
@@ -103,7 +115,8 @@ static void count_nodes(queue_stats_t *stats, const queue_t *queue,
 
 	for (int node = -1; (node = node_ranges_next(&ranges, node)) >= 0;) {
 		if (nodes && (uint32_t) node < nodes->record_count)
-			count_node(stats, &nodes->node_array[node]);
+			count_node(stats, &nodes->node_array[node],
+				   &uses[node]);
 		for (int i = 0; i < SCLASS_CLASS_COUNT && node < node_count;
 		     i++)
 			stats->on_nodes[i] += uses[node].held[i];
