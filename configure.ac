@@ -12,6 +12,7 @@ SCLASS_FLAGS
 
 PKG_CHECK_MODULES([HWLOC], [hwloc >= 2.4])
 PKG_CHECK_MODULES([SMARTCOLS], [smartcols])
+AC_CHECK_HEADER([csv.h], [], [AC_MSG_ERROR([libcsv is missing: install libcsv-dev or libcsv-devel])])
 SCLASS_SLURM
 SCLASS_SLURM_SOURCE
 

@@ -4,7 +4,7 @@ Release:        1.slurm@SLURM_VERSION@%{?dist}
 Summary:        Priority classes for GPU queues on Slurm
 License:        GPL-2.0-or-later
 Source0:        %{name}-%{version}.tar.gz
-BuildRequires:  gcc make pkgconfig(hwloc) pkgconfig(smartcols)
+BuildRequires:  gcc make pkgconfig(hwloc) pkgconfig(smartcols) libcsv-devel
 Requires:       @SLURM_DEPENDENCY@
 
 # Plugins are not libraries to link with.

@@ -2,7 +2,7 @@
 # shellcheck disable=SC2154  # build and options are quickstart's
 
 BUILD_PACKAGES=(autoconf automake libtool make gcc libc6-dev pkg-config
-	libhwloc-dev libsmartcols-dev libmunge-dev)
+	libhwloc-dev libsmartcols-dev libcsv-dev libmunge-dev)
 # mariadb-server-core is the server without the system's service.
 SANDBOX_PACKAGES=(munge mariadb-server-core mariadb-client-core iproute2 procps libnss-wrapper)
 CHECK_PACKAGES=(bats libcmocka-dev clang-format clang-tidy shellcheck mypy python3

@@ -10,7 +10,7 @@
 
 #include "contrib/sclass/output/text.h"
 
-#define MAX_OPTIONS 16
+#define MAX_OPTIONS 24
 
 status_t command_fail(status_t status, const char *format, ...)
 {
@@ -77,4 +77,17 @@ int command_next_option(const command_t *command, int argc, char **argv,
 		refuse(command, "unexpected argument",
 		       argv[optind + max_operands]);
 	return option;
+}
+
+int64_t command_number(const char *option, const char *text, int64_t least,
+		       int64_t most)
+{
+	char *end;
+	long long number = strtoll(text, &end, 10);
+
+	if (end == text || *end || number < least || number > most)
+		command_exit(STATUS_USAGE,
+			     "%s: '%s' is no whole number from %lld to %lld",
+			     option, text, (long long) least, (long long) most);
+	return number;
 }

@@ -3,6 +3,7 @@
 #define SCLASS_COMMAND_H
 
 #include <getopt.h>
+#include <stdint.h>
 #include <stdlib.h>
 
 #include "sclass/error.h"
@@ -43,5 +44,9 @@ status_t command_fail(status_t status, const char *format, ...)
  */
 int command_next_option(const command_t *command, int argc, char **argv,
 			const struct option *options, int max_operands);
+
+/* The value of an option, or an exit. */
+int64_t command_number(const char *option, const char *text, int64_t least,
+		       int64_t most);
 
 #endif

@@ -227,6 +227,9 @@ int sclass_sched_preview(sclass_sched_t *sched, int64_t now, uint32_t job_id,
 /* Whether any job is pending, or a victim is leaving. */
 bool sclass_sched_has_work(const sclass_sched_t *sched);
 
+/* False while a cycle could only renew reasons: the gate alone will do. */
+bool sclass_sched_needs_cycle(const sclass_sched_t *sched);
+
 /* When the oldest claim in that queue was made, or 0. Provisional ones aside.
  */
 int64_t sclass_sched_oldest_claim(const sclass_sched_t *sched, int queue);

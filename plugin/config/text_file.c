@@ -79,13 +79,14 @@ static int convert_if_utf16(bytes_t *bytes, sclass_error_t *err)
 static bool respell(const char **from, char **to)
 {
 	for (size_t i = 0; i < sizeof(spellings) / sizeof(*spellings); i++) {
-		size_t length = strlen(spellings[i].saved);
+		const char *saved = spellings[i].saved;
 
-		if (strncmp(*from, spellings[i].saved, length) != 0)
+		if (**from != *saved ||
+		    strncmp(*from, saved, strlen(saved)) != 0)
 			continue;
 		*to = mempcpy(*to, spellings[i].meant,
 			      strlen(spellings[i].meant));
-		*from += length;
+		*from += strlen(saved);
 		return true;
 	}
 	return false;
@@ -106,6 +107,16 @@ static int make_plain(bytes_t *bytes, sclass_error_t *err)
 	return 0;
 }
 
+char *sclass_text_decode(char *data, size_t length, sclass_error_t *err)
+{
+	bytes_t bytes = { data, length };
+
+	if (!convert_if_utf16(&bytes, err) && !make_plain(&bytes, err))
+		return bytes.data;
+	free(bytes.data);
+	return NULL;
+}
+
 char *sclass_text_file_read(const char *path, sclass_error_t *err)
 {
 	/* Without O_NONBLOCK, a FIFO in the file's place would hang us. */
@@ -116,11 +127,11 @@ char *sclass_text_file_read(const char *path, sclass_error_t *err)
 		sclass_fail(err, "%s", strerror(errno));
 		return NULL;
 	}
-	if (read_all(fd, &bytes, err) || !bytes.data ||
-	    convert_if_utf16(&bytes, err) || make_plain(&bytes, err)) {
+	if (read_all(fd, &bytes, err)) {
 		free(bytes.data);
 		bytes.data = NULL;
 	}
 	close(fd);
-	return bytes.data;
+	return bytes.data ? sclass_text_decode(bytes.data, bytes.length, err) :
+			    NULL;
 }

@@ -2,6 +2,8 @@
 #ifndef CONFIG_TEXT_FILE_H
 #define CONFIG_TEXT_FILE_H
 
+#include <stddef.h>
+
 #include "sclass/error.h"
 
 #define SCLASS_MAX_FILE_BYTES (1 << 20)
@@ -11,5 +13,10 @@
  * no byte order mark. Free it. NULL on an error, which does not name the file.
  */
 char *sclass_text_file_read(const char *path, sclass_error_t *err);
+
+/*
+ * The same for `length` bytes with a NUL after them, which it takes over.
+ */
+char *sclass_text_decode(char *data, size_t length, sclass_error_t *err);
 
 #endif

@@ -199,3 +199,16 @@ sclass_backlog_t sclass_sched_cycle(sclass_sched_t *sched, int64_t now,
 	budget_set_effort(sched, EFFORT_NONE);
 	return sched->budget.backlog;
 }
+
+bool sclass_sched_needs_cycle(const sclass_sched_t *sched)
+{
+	FOR_EACH (line_t, lines, sched->lines)
+		for (const line_t *line = lines;
+		     line < lines + SCLASS_CLASS_COUNT; line++)
+			if (line->delayed.count ||
+			    (line->records.count &&
+			     victims_may_exist(sched, line, false)))
+				return true;
+	return sched->claims.count || sched->leaving.count ||
+	       sched->owes_wake || sched->owes_retry;
+}

@@ -133,6 +133,18 @@ node_info_msg_t *api_nodes(void)
 	return failed ? NULL : nodes;
 }
 
+reserve_info_msg_t *api_reservations(void)
+{
+	reserve_info_msg_t *reservations = NULL;
+
+	api_enter();
+	int failed = slurm_load_reservations(0, &reservations);
+	api_leave();
+	if (failed && errno != ESLURM_ACCESS_DENIED)
+		api_fail("slurmctld", errno);
+	return failed ? NULL : reservations;
+}
+
 job_info_msg_t *api_jobs(bool details)
 {
 	uint16_t flags = SHOW_ALL | SHOW_LOCAL | (details ? SHOW_DETAIL : 0);

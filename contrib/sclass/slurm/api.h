@@ -21,6 +21,7 @@ slurm_conf_t *api_try_conf(void);
 /* NULL if PrivateData hides them from this user. */
 partition_info_msg_t *api_partitions(void);
 node_info_msg_t *api_nodes(void);
+reserve_info_msg_t *api_reservations(void);
 
 /* `details`: the GPUs of running jobs node by node. */
 job_info_msg_t *api_jobs(bool details);

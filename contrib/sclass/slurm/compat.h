@@ -17,9 +17,12 @@ typedef struct xlist slurm_list_t;
 #endif
 
 /*
- * libslurm exports these two in every release but declares them in no header.
+ * libslurm exports these in every release but declares them in no header.
  * With them, times and reasons read exactly as in Slurm's own commands.
  */
+extern int slurm_bit_test(bitstr_t *bits, int64_t bit);
+extern int64_t slurm_bit_size(bitstr_t *bits);
+extern int slurm_time_str2mins(const char *text);
 extern time_t slurm_parse_time(const char *text, int in_the_past);
 #if SLURM_SINCE(24, 5)
 extern const char *slurm_job_state_reason_string(enum job_state_reason reason);
@@ -55,6 +58,12 @@ extern const char *slurm_job_reason_string(enum job_state_reason reason);
  */
 #define COMPAT_CLIENTS_LOAD_SELECT (!SLURM_SINCE(25, 5))
 #define COMPAT_STEPS_NAME_SELECT (!SLURM_SINCE(24, 5))
+
+#if SLURM_SINCE(25, 11)
+#define COMPAT_CONSUMES_MEMORY SELECT_MEMORY
+#else
+#define COMPAT_CONSUMES_MEMORY CR_MEMORY
+#endif
 
 /* Bits of the public accounting_storage_enforce, which has no public names. */
 enum {
