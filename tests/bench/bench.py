@@ -9,19 +9,16 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-import ideal
-import replay
 from bounds import BOUNDS, SITUATIONS, Bound
 from cluster import hostlist, start_cluster
 from report import figure, tables
 from results import Results, Sample
 from rows import ROWS, Row
 from scene import Scene
-from workload import GPUS_PER_NODE
 
 CHECKOUT = Path(__file__).resolve().parents[2]
-ROW_NAMES = [*(row.name for row in ROWS), *(bound.name for bound in BOUNDS), "replay"]
-VARIANTS = ["stock", "youngest-first", "sclass", "ideal"]
+ROW_NAMES = [*(row.name for row in ROWS), *(bound.name for bound in BOUNDS)]
+VARIANTS = ["stock", "sclass"]
 
 
 def positive(text: str) -> int:
@@ -50,15 +47,14 @@ def parse_arguments() -> argparse.Namespace:
         nargs="+",
         choices=VARIANTS,
         default=VARIANTS,
-        help="youngest-first and ideal, the policy alone, are for the replay only",
+        help="what to measure it on",
     )
     add(
         "--rounds",
         type=positive,
         default=1,
-        help="of everything, on fresh clusters; each seeds the replay anew",
+        help="of everything, on fresh clusters",
     )
-    add = parser.add_argument_group("costs").add_argument
     add("--nodes", nargs="+", type=positive, default=[256, 1024], help="sizes, from 16")
     add("--repeats", type=positive, default=3, help="of each measurement in a round")
     add(
@@ -68,22 +64,6 @@ def parse_arguments() -> argparse.Namespace:
         help="of the pending jobs that a row names",
     )
     add("--perf", type=Path, metavar="DIR", help="record a profile of each row there")
-    add = parser.add_argument_group("replay").add_argument
-    add(
-        "--trace",
-        type=Path,
-        default=CHECKOUT.parent / "shared/traces/philly.csv",
-        help="timestamp, duration and num_gpus of each job",
-    )
-    add("--minutes", type=positive, default=480, help="of the trace")
-    add("--stretch", type=positive, default=1, help="1 is the busiest, 2 the next")
-    add(
-        "--speed",
-        type=int,
-        default=100,
-        choices=(20, 30, 60, 100, 150, 300),
-        help="times faster than life",
-    )
     arguments = parser.parse_args()
     if min(arguments.nodes) < 16:
         parser.error("--nodes: the rows need at least 16")
@@ -143,41 +123,6 @@ def measure_costs(
         )
 
 
-def measure_replay(
-    arguments: argparse.Namespace, seed: int, variant: str
-) -> Iterator[Sample]:
-    stretch = replay.busiest_stretch(
-        arguments.trace, arguments.minutes * 60, arguments.stretch
-    )
-    nodes = stretch.nodes()
-    note(f"{variant}, {nodes} nodes, replay: {stretch}")
-    if variant == "ideal":
-        histories = replay.with_classes(stretch, nodes, seed)
-        ideal.play(histories, nodes * GPUS_PER_NODE, stretch.seconds)
-        figures = replay.summarise(histories, nodes, stretch.seconds)
-    else:
-        options = replay.sandbox_options(variant, arguments.speed)
-        with start_cluster(arguments.build, nodes, options) as cluster:
-            figures = replay.replay(cluster, stretch, arguments.speed, seed)
-    for name, value in figures.items():
-        yield Sample(name, nodes, variant, value, os.getloadavg()[0])
-
-
-def measure_round(arguments: argparse.Namespace, seed: int, results: Results) -> None:
-    if arguments.rows != ["replay"]:
-        for nodes in arguments.nodes:
-            for variant in arguments.variants:
-                if variant in ("stock", "sclass"):
-                    results.costs.extend(measure_costs(arguments, nodes, variant))
-    if "replay" not in arguments.rows:
-        return
-    if not arguments.trace.exists():
-        note(f"replay skipped: there is no {arguments.trace}")
-        return
-    for variant in arguments.variants:
-        results.replay.extend(measure_replay(arguments, seed, variant))
-
-
 def main() -> None:
     arguments = parse_arguments()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -185,8 +130,10 @@ def main() -> None:
         arguments.perf.mkdir(parents=True, exist_ok=True)
     results = Results()
     try:
-        for seed in range(1, arguments.rounds + 1):
-            measure_round(arguments, seed, results)
+        for _ in range(arguments.rounds):
+            for nodes in arguments.nodes:
+                for variant in arguments.variants:
+                    results.costs.extend(measure_costs(arguments, nodes, variant))
     except KeyboardInterrupt:
         sys.exit("bench: interrupted")
     except (RuntimeError, OSError, subprocess.CalledProcessError) as error:

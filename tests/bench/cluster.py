@@ -213,6 +213,9 @@ class Cluster:
     def begin(self, job_id: int) -> None:
         self._ask(f"begin {job_id}")
 
+    def report_save(self, job_id: int) -> None:
+        self._ask(f"saved {job_id}")
+
     def jobs(self, job_id: int | None = None) -> dict[int, Status]:
         records = (
             word.split(":") for word in self._ask(f"jobs {job_id or ''}").split()

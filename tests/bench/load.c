@@ -7,11 +7,13 @@
  *   batch KEY=VALUE...     as sbatch                              ID
  *   end ID                 as scancel                             ok
  *   begin ID               cuts the requeue delay short           ok
+ *   saved ID               as sclass saved                        ok
  *   jobs [ID]              ID:STATE:RESTARTS for each job
  *   cycles                 main cycles, backfill cycles, jobs that backfill saw
  *
  * Keys: partition, qos, account, nodes, nodelist, gpus, gpus-per-node,
- * cpus-per-gpu, mem-per-gpu (MB), time (minutes) and exclusive (no value).
+ * cpus-per-gpu, mem-per-gpu (MB), time (minutes), comment and exclusive (no
+ * value).
  */
 #include <err.h>
 #include <errno.h>
@@ -23,6 +25,8 @@
 
 #include <slurm/slurm.h>
 #include <slurm/slurm_errno.h>
+
+#include "sclass/rpc.h"
 
 #if SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(23, 11, 0)
 #define GPU_TRES "gres/gpu"
@@ -44,8 +48,9 @@
 #define JOB(id) (id)
 #endif
 
-/* libslurm exports these two, and its header leaves them out. */
+/* libslurm exports these, and its header leaves them out. */
 extern char *slurm_job_state_string(uint32_t state);
+extern void slurm_xfree(void **item);
 extern void slurm_free_stats_response_msg(stats_info_response_msg_t *stats);
 
 enum {
@@ -89,6 +94,8 @@ static void set_key(request_t *request, const char *key, char *value)
 		job->qos = value;
 	else if (!strcmp(key, "account"))
 		job->account = value;
+	else if (!strcmp(key, "comment"))
+		job->comment = value;
 	else if (!strcmp(key, "exclusive"))
 		job->shared = JOB_SHARED_NONE;
 	else if (!strcmp(key, "nodes"))
@@ -179,6 +186,22 @@ static int begin(char **line)
 	return acknowledge(slurm_update_job(&update));
 }
 
+static int saved(char **line)
+{
+	char *words[] = { SCLASS_RPC_WORD, "saved", next_word(line), "0" };
+	char *answer = NULL;
+	const char *text;
+
+	if (slurm_load_burst_buffer_stat(4, words, &answer))
+		return SLURM_ERROR;
+	/* A job may have been preempted since it was last seen running. */
+	if (sclass_rpc_read(answer, &text) != SCLASS_DONE &&
+	    sclass_rpc_read(answer, &text) != SCLASS_FAILED)
+		errx(EXIT_FAILURE, "the save was not taken: %s", text);
+	slurm_xfree((void **) &answer);
+	return acknowledge(SLURM_SUCCESS);
+}
+
 static int jobs(char **line)
 {
 	const char *id = next_word(line);
@@ -222,6 +245,7 @@ static int run(char *line)
 		{ "allocate", allocate }, { "batch", batch },
 		{ "end", end },		  { "begin", begin },
 		{ "jobs", jobs },	  { "cycles", cycles },
+		{ "saved", saved },
 	};
 	const char *name = next_word(&line);
 

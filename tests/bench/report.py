@@ -3,7 +3,6 @@
 
 import argparse
 import math
-import statistics
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from pathlib import Path
@@ -26,7 +25,7 @@ def figure(value: float | None) -> str:
     return f"{float(f'{value:.3g}'):,g}"
 
 
-def _table(header: Sequence[str], lines: Iterable[Sequence[str]]) -> str:
+def table(header: Sequence[str], lines: Iterable[Sequence[str]]) -> str:
     """Nothing, if there are no lines."""
     if not (lines := list(lines)):
         return ""
@@ -58,7 +57,7 @@ def cost_table(results: Results, nodes: int) -> str:
     header = [f"{nodes:,} nodes", "Stock", "sclass", "Gain"]
     if nodes == TARGET_NODES:
         header.append("Target")
-    return _table(
+    return table(
         header, filter(None, (_cost_line(results, row, nodes) for row in ROWS))
     )
 
@@ -76,7 +75,7 @@ def bound_table(results: Results, nodes: int) -> str:
         lines.append(
             [f"{bound.title} ({bound.unit})", figure(stock), figure(sclass), target]
         )
-    return _table([f"Bounds, {nodes:,} nodes", "Stock", "sclass", "At most"], lines)
+    return table([f"Bounds, {nodes:,} nodes", "Stock", "sclass", "At most"], lines)
 
 
 def _growth(results: Results, row: Row, small: int, large: int) -> str:
@@ -90,7 +89,7 @@ def _growth(results: Results, row: Row, small: int, large: int) -> str:
 
 def growth_table(results: Results) -> str:
     steps = list(pairwise(results.sizes()))
-    return _table(
+    return table(
         ["Growth of sclass's cost", *(f"{a:,} to {b:,} nodes" for a, b in steps)],
         (
             [row.title, *(_growth(results, row, *step) for step in steps)]
@@ -100,39 +99,12 @@ def growth_table(results: Results) -> str:
     )
 
 
-def _mean_and_range(values: list[float]) -> str:
-    if len(values) < 2:
-        return figure(values[0] if values else None)
-    mean = figure(statistics.mean(values))
-    return f"{mean} ({figure(min(values))} to {figure(max(values))})"
-
-
-def replay_table(results: Results, nodes: int) -> str:
-    samples = [sample for sample in results.replay if sample.nodes == nodes]
-    variants = list(dict.fromkeys(sample.variant for sample in samples))
-
-    def cell(row: str, variant: str) -> str:
-        return _mean_and_range(
-            [s.value for s in samples if (s.row, s.variant) == (row, variant)]
-        )
-
-    return _table(
-        [f"Replay on {nodes} nodes", *variants],
-        (
-            [row, *(cell(row, variant) for variant in variants)]
-            for row in dict.fromkeys(sample.row for sample in samples)
-        ),
-    )
-
-
 def tables(results: Results) -> str:
     parts = [cost_table(results, nodes) for nodes in results.sizes()]
     if len(parts) > 1:
         parts.append(growth_table(results))
     parts += (bound_table(results, nodes) for nodes in results.sizes())
-    for nodes in dict.fromkeys(sample.nodes for sample in results.replay):
-        parts.append(replay_table(results, nodes))
-    if loads := [sample.load for sample in results.costs + results.replay]:
+    if loads := [sample.load for sample in results.costs]:
         parts.append(f"Load average: {min(loads):.1f} to {max(loads):.1f}.\n")
     return "\n".join(filter(None, parts))
 

@@ -8,8 +8,6 @@ from pathlib import Path
 
 @dataclass(frozen=True)
 class Sample:
-    """`row` is a row of costs or a figure of the replay."""
-
     row: str
     nodes: int
     variant: str
@@ -20,7 +18,6 @@ class Sample:
 @dataclass
 class Results:
     costs: list[Sample] = field(default_factory=list)
-    replay: list[Sample] = field(default_factory=list)
 
     @classmethod
     def read(cls, *paths: Path) -> "Results":
@@ -28,7 +25,6 @@ class Results:
         for path in paths:
             stored = json.loads(path.read_text())
             results.costs += (Sample(**sample) for sample in stored["costs"])
-            results.replay += (Sample(**sample) for sample in stored["replay"])
         return results
 
     def write(self, path: Path) -> None:

@@ -22,12 +22,15 @@ class Job:
     queue: str = "main"
     account: str | None = None
     exclusive: bool = False
+    comment: str | None = None
 
     def request(self) -> str:
         words = [
-            f"partition={self.queue} qos={self.qos} time={self.minutes}",
+            f"partition={self.queue} qos={self.qos}",
             f"cpus-per-gpu={CPUS_PER_GPU} mem-per-gpu={MB_PER_GPU}",
         ]
+        if self.minutes:
+            words.append(f"time={self.minutes}")
         if self.nodes:
             words.append(f"nodes={self.nodes} gpus-per-node={self.gpus}")
         else:
@@ -38,6 +41,8 @@ class Job:
             words.append(f"account={self.account}")
         if self.exclusive:
             words.append("exclusive")
+        if self.comment:
+            words.append(f"comment={self.comment}")
         return " ".join(words)
 
 
