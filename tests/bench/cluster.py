@@ -216,6 +216,12 @@ class Cluster:
     def report_save(self, job_id: int) -> None:
         self._ask(f"saved {job_id}")
 
+    def report_saves(self, job_ids: Sequence[int]) -> None:
+        self._ask_all([f"saved {job_id}" for job_id in job_ids])
+
+    def ping(self, count: int) -> None:
+        self._ask_all(["ping"] * count)
+
     def jobs(self, job_id: int | None = None) -> dict[int, Status]:
         records = (
             word.split(":") for word in self._ask(f"jobs {job_id or ''}").split()
@@ -248,10 +254,13 @@ class Cluster:
     def _controller_pid(self) -> int:
         return int(self.run(SANDBOX, "daemon", self.folder, "pid", "slurmctld"))
 
+    def whole_cpu(self) -> float:
+        # This clock id is what clock_getcpuclockid() returns on Linux.
+        return time.clock_gettime(~self._pid << 3 | 2)
+
     def cpu(self) -> float:
         """Of all threads but the one that saves state, on a timer of its own."""
-        # This clock id is what clock_getcpuclockid() returns on Linux.
-        seconds = time.clock_gettime(~self._pid << 3 | 2)
+        seconds = self.whole_cpu()
         for task in Path(f"/proc/{self._pid}/task").iterdir():
             try:
                 if (task / "comm").read_text() == "sstate\n":

@@ -8,6 +8,7 @@
  *   end ID                 as scancel                             ok
  *   begin ID               cuts the requeue delay short           ok
  *   saved ID               as sclass saved                        ok
+ *   ping                   the cheapest of Slurm's own RPCs       ok
  *   jobs [ID]              ID:STATE:RESTARTS for each job
  *   cycles                 main cycles, backfill cycles, jobs that backfill saw
  *
@@ -202,6 +203,12 @@ static int saved(char **line)
 	return acknowledge(SLURM_SUCCESS);
 }
 
+static int ping(char **line)
+{
+	(void) line;
+	return acknowledge(slurm_ping(0));
+}
+
 static int jobs(char **line)
 {
 	const char *id = next_word(line);
@@ -245,7 +252,7 @@ static int run(char *line)
 		{ "allocate", allocate }, { "batch", batch },
 		{ "end", end },		  { "begin", begin },
 		{ "jobs", jobs },	  { "cycles", cycles },
-		{ "saved", saved },
+		{ "saved", saved },	  { "ping", ping },
 	};
 	const char *name = next_word(&line);
 
