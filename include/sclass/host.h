@@ -138,6 +138,11 @@ typedef struct {
 	/* Would it start without these jobs? */
 	sclass_answer_t (*dry_run)(void *arg, sclass_dry_run_t *run);
 
+	/* Whether this very victim may still be stopped. NULL if events are
+	 * never late. */
+	bool (*can_stop)(void *arg, const sclass_attempt_t *attempt,
+			 uint32_t victim_id);
+
 	/* Leaves in `nodes` those on which it may still start at Unix time
 	 * `when`. */
 	void (*narrow_to_time)(void *arg, const sclass_attempt_t *attempt,

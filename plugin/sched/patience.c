@@ -3,8 +3,20 @@
 #include "plugin/sched/eligibility.h"
 #include "plugin/sched/victim.h"
 
-/* Seconds for which a save is fresh. A watcher takes up to 30 to report it. */
-#define FRESH_SAVE 60
+/*
+ * A good moment loses at most a tenth of a restart, and a fifth of the time for
+ * which the job has looked for one. A report takes a second or two to act on.
+ */
+#define RESTART_DIVISOR 10
+#define WAIT_DIVISOR 5
+#define LEAST_SECONDS 2
+
+/*
+ * Among so many reporters good moments keep coming. A quarter of the patience
+ * then goes to waiting for free room, which costs not even a restart.
+ */
+#define MANY_REPORTERS 16
+#define ROOM_DIVISOR 4
 
 int64_t patience_ends_at(const record_t *record)
 {
@@ -14,17 +26,40 @@ int64_t patience_ends_at(const record_t *record)
 	return patience ? record->job->eligible_time + patience : 0;
 }
 
+/* For how long it has been ready to take a good moment; negative before that.
+ */
+static int64_t seconds_looked(const sched_t *sched, const plan_t *plan)
+{
+	const line_t *line = plan->record->line;
+	int64_t seconds = now_seconds(sched) - plan->record->job->eligible_time;
+
+	if (line->queue->reporting[plan->top_class] >= MANY_REPORTERS)
+		return seconds -
+		       line->queue->patience[line->class] / ROOM_DIVISOR;
+	return MAX(seconds, 0);
+}
+
 static bool is_good_moment(const sched_t *sched, const plan_t *plan)
 {
-	for (int i = 0; i < plan->victims.count; i++) {
-		const sclass_running_t *facts =
-			&plan->victims.items[i].job->run->facts;
+	int64_t looked = seconds_looked(sched, plan), excess = 0;
+	int64_t bearable =
+		MAX(sclass_config_restart_cost(sched->config) / RESTART_DIVISOR,
+		    LEAST_SECONDS) +
+		looked / WAIT_DIVISOR;
+	bool has_saved = false;
 
-		if (facts->class >= SCLASS_LOW &&
-		    now_seconds(sched) - facts->saved_at > FRESH_SAVE)
-			return false;
+	for (int i = 0; i < plan->victims.count; i++) {
+		const job_t *job = plan->victims.items[i].job;
+		const sclass_running_t *facts = &job->run->facts;
+
+		if (facts->class < SCLASS_LOW)
+			continue;
+		has_saved |= facts->saved_at > 0;
+		excess += facts->milli_gpus *
+			  (victim_unsaved_seconds(job, now_seconds(sched)) -
+			   bearable);
 	}
-	return true;
+	return looked >= 0 && has_saved && excess <= 0;
 }
 
 bool patience_defers(const sched_t *sched, const plan_t *plan)

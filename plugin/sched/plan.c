@@ -187,6 +187,18 @@ static plan_t *check_limits(planner_t *planner, search_t *search,
 	}
 }
 
+static bool can_stop_all(const sched_t *sched, const plan_t *plan)
+{
+	sclass_attempt_t attempt =
+		footprint_booking(&plan->footprint, plan->record->job).attempt;
+
+	for (int i = 0; sched->host.can_stop && i < plan->victims.count; i++)
+		if (!ASK_HOST(sched, can_stop, &attempt,
+			      plan->victims.items[i].job->id))
+			return false;
+	return true;
+}
+
 static int64_t link_score(void *arg, int slot, uint64_t gpus)
 {
 	const search_t *search = arg;
@@ -257,6 +269,8 @@ static plan_t *solve(planner_t *planner, search_t *search, int as_limit)
 		return NULL;
 	if (!search->is_cut_off)
 		plan = write_down(wish, search, &solution);
+	if (plan && !can_stop_all(planner->sched, plan))
+		plan = give_up(planner, plan, OUTCOME_NOT_YET);
 	if (plan && problem.confirm)
 		plan = check_limits(planner, search, &solution, plan);
 	sclass_plan_destroy(&solution);

@@ -78,9 +78,20 @@ void relief_forget_line(line_t *line)
 	memset(&line->relievers, 0, sizeof(line->relievers));
 }
 
+static bool may_stop(const sched_t *sched, const line_t *line,
+		     const sclass_attempt_t *attempt, const job_t *job)
+{
+	if (victim_is_paused(line, job->run->queue))
+		return false;
+	return victim_is_allowed(line, job) ||
+	       (line->reservation && job->run->facts.is_borrower &&
+		ASK_HOST(sched, reclaim_grace, attempt, job->id) >= 0);
+}
+
 /* Many jobs wait at one limit, so the running jobs are gone through once for
  * all. */
 static const ids_t *relievers_of(sched_t *sched, line_t *line,
+				 const sclass_attempt_t *attempt,
 				 const sclass_shortfall_t *shortfall)
 {
 	relievers_t found = { .shortfall = *shortfall };
@@ -95,9 +106,7 @@ static const ids_t *relievers_of(sched_t *sched, line_t *line,
 			return &known->ids;
 	}
 	FOR_EACH (job_t, job, sched->running)
-		if (job_is_leaving(job) ||
-		    (victim_is_allowed(line, job) &&
-		     !victim_is_paused(line, job->run->queue)))
+		if (job_is_leaving(job) || may_stop(sched, line, attempt, job))
 			SCLASS_APPEND(all, job->id);
 	add_completing(sched, &all);
 	relief = count_relief(sched, shortfall, &all);
@@ -142,7 +151,8 @@ bool relief_could_suffice(sched_t *sched, line_t *line, sclass_booking_t job)
 	line->relievers_for = sched->generation.usage;
 	ASK_HOST(sched, list_shortfalls, &job, NULL, 0, &shortfalls);
 	for (int i = 0; i < shortfalls.count; i++) {
-		const ids_t *ids = relievers_of(sched, line, &shortfalls.of[i]);
+		const ids_t *ids = relievers_of(sched, line, &job.attempt,
+						&shortfalls.of[i]);
 
 		for (int j = 0; j < ids->count; j++)
 			SCLASS_APPEND(gone, ids->items[j]);

@@ -4,7 +4,7 @@
 
 /* V5: the most seconds that a silent job counts as unsaved, beside reporters.
  */
-#define SILENT_CAP 900
+#define SILENT_CAP 600
 
 void victim_set_state(sched_t *sched, job_t *job, victim_state_t state)
 {

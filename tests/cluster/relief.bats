@@ -8,7 +8,7 @@ load agreement
 setup_file() {
 	local limit
 	own_queues_start --conf "$LONG_REQUEUE_DELAY" --conf AccountingStorageEnforce=qos,limits \
-		--conf Licenses=pair:2,slow:1,foreign:1 --conf "Epilog=$BATS_FILE_TMPDIR/epilog"
+		--conf Licenses=pair:2,slow:1,foreign:1,asleep:1 --conf "Epilog=$BATS_FILE_TMPDIR/epilog"
 	# shellcheck disable=SC2016  # for the epilog's shell
 	printf '#!/bin/sh\nwhile [ -e "%s/hang$SLURM_JOB_ID" ]; do sleep 0.1; done\n' \
 		"$BATS_FILE_TMPDIR" >"$BATS_FILE_TMPDIR/epilog"
@@ -151,4 +151,14 @@ setup() {
 	running high 6 -A equal
 	running low 2 -A equal
 	assert_holds_nobody "$(job high 4 -A equal)"
+}
+
+@test "A5, P2: a job that has just been suspended is no victim, wherever it runs" {
+	needs_root
+	holder=$(running low 1 -w "$NODE1" --licenses=asleep)
+	preemptor=$(job high 1 -w "$NODE2" --licenses=asleep --hold)
+	scontrol suspend "$holder"
+	scontrol release "$preemptor"
+	assert_waits_harmlessly "$preemptor"
+	wait_reason "$preemptor" licenses
 }

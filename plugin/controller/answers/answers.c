@@ -38,6 +38,7 @@ const sclass_host_t slurm_host = {
 	.list_ways = answer_ways,
 	.describe = answer_model,
 	.dry_run = answer_dry_run,
+	.can_stop = answer_can_stop,
 	.narrow_to_time = answer_nodes_at,
 	.is_within_limits = answer_limits,
 	.list_shortfalls = answer_shortfalls,

@@ -183,20 +183,6 @@ static list_t *list_jobs(const uint32_t *ids, int count)
 	return jobs;
 }
 
-/* The scheduler's facts can be a second old. */
-static bool can_all_go(const sclass_dry_run_t *run, job_record_t *preemptor)
-{
-	for (int i = 0; !run->is_hypothetical && i < run->gone_count; i++) {
-		job_record_t *leader = find_job_record(run->gone[i]);
-		job_record_t *job = leader ? job_first_active(leader) : NULL;
-
-		if (job && !job->preempt_time && !job_is_stoppable(leader) &&
-		    job_reclaim_grace(leader, preemptor) < 0)
-			return false;
-	}
-	return true;
-}
-
 typedef SCLASS_ARRAY(list_t *) stash_t;
 
 static int hide_licenses(void *item, void *stash)
@@ -249,8 +235,7 @@ sclass_answer_t answer_dry_run(void *unused, sclass_dry_run_t *run)
 
 	(void) unused;
 	if (visit_in(&visit, job, queue_part(queue_at(run->attempt.queue)),
-		     run->attempt.way) &&
-	    can_all_go(run, job))
+		     run->attempt.way))
 		try_without(&dry, job, run);
 	visit_end(&visit);
 	chosen = nodeset_from_bitmap(dry.nodes);

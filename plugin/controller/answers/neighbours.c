@@ -62,6 +62,18 @@ int64_t answer_reclaim_grace(void *unused, const sclass_attempt_t *attempt,
 	return grace;
 }
 
+/* No hook tells of a suspension or of a changed QOS, so a scan can be a second
+ * late. */
+bool answer_can_stop(void *unused, const sclass_attempt_t *attempt,
+		     uint32_t victim_id)
+{
+	job_record_t *victim = find_job_record(victim_id);
+
+	return victim &&
+	       (job_is_stoppable(victim) ||
+		answer_reclaim_grace(unused, attempt, victim_id) >= 0);
+}
+
 static bool wants_own_label(job_record_t *job)
 {
 	return job->mcs_label && job->details && slurm_mcs_get_select(job) == 1;

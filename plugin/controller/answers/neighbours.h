@@ -20,5 +20,7 @@ bool answer_excludes(void *unused, uint32_t job_id, int queue,
 		     uint32_t other_id, int other_queue, nodeset_t *nodes);
 int64_t answer_reclaim_grace(void *unused, const sclass_attempt_t *attempt,
 			     uint32_t other_id);
+bool answer_can_stop(void *unused, const sclass_attempt_t *attempt,
+		     uint32_t victim_id);
 
 #endif
