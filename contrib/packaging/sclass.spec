@@ -34,5 +34,6 @@ export LDFLAGS="%{?build_ldflags} -Wl,-z,lazy"
 %{_bindir}/sclass
 %{_libdir}/sclass/
 %{_mandir}/man*/*
+%{_datadir}/sclass/
 %{_datadir}/bash-completion/completions/sclass
 %doc %{_docdir}/sclass/

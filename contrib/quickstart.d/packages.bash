@@ -156,18 +156,22 @@ fetch_slurm_source() {
 	rm -rf "$folder.new"
 }
 
-# promtool checks `sclass metrics`. Its package may be a whole server, so it is
-# only unpacked. Without it that test says that it skipped.
-fetch_promtool() {
-	local tools=$build/tools
+# The tests of the metrics, alerts and dashboard need these. Their package has a
+# service, so it is only unpacked. Without them those tests say that they skipped.
+fetch_prometheus() {
+	local tools=$build/tools package
 	PATH=$PATH:$tools/usr/bin
-	command -v promtool >/dev/null && return 0
+	command -v prometheus >/dev/null && command -v promtool >/dev/null && return 0
 	command -v apt-get >/dev/null || return 0
 	mkdir -p "$tools"
 	(
 		cd "$tools" || exit 1
-		apt-get download promtool || apt-get download prometheus || exit 1
-		dpkg-deb --fsys-tarfile prom*.deb | tar -x ./usr/bin/promtool
+		apt-get download prometheus || exit 1
+		# Debian 13 has it in a package of its own.
+		apt-get download promtool || true
+		for package in prom*.deb; do
+			dpkg-deb --fsys-tarfile "$package" | tar -x ./usr/bin || exit 1
+		done
 		rm prom*.deb
-	) &>"$build/promtool.out" || say "promtool could not be fetched; see $build/promtool.out"
+	) &>"$build/prometheus.out" || say "Prometheus could not be fetched; see $build/prometheus.out"
 }

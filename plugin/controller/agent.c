@@ -5,6 +5,8 @@
 
 #include "plugin/controller/agent.h"
 #include "plugin/controller/clock.h"
+#include "plugin/controller/controls/controls.h"
+#include "plugin/controller/controls/store.h"
 #include "plugin/controller/gate/sort.h"
 #include "plugin/controller/health.h"
 #include "plugin/controller/scheduler.h"
@@ -128,6 +130,7 @@ static int64_t work(void)
 	sclass_backlog_t backlog = SCLASS_BACKLOG_NONE;
 	bool has_deadline;
 	int64_t start, began_at, held;
+	bool must_save = false;
 
 	if (!agent_is_in_charge())
 		return 50 * MILLISECOND;
@@ -139,6 +142,8 @@ static int64_t work(void)
 	if (agent_is_in_charge() && setup_is_complete() &&
 	    !slurmctld_config.scheduling_disabled) {
 		backlog = scheduler_run_cycle();
+		controls_sweep();
+		must_save = store_is_changed();
 		health_note_cycle(began_at);
 	}
 	has_deadline =
@@ -149,6 +154,8 @@ static int64_t work(void)
 	held = clock_cpu() - start;
 	if (lower_flag(&must_schedule))
 		schedule(false);
+	if (must_save)
+		(void) store_save();
 	must_go_on = backlog && clock_steady() - news_at < HURRY_LIFE;
 	may_skip_tick = held > DEAR_CYCLE && !has_deadline &&
 			clock_steady() - news_at > QUIET_AFTER;

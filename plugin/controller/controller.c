@@ -3,6 +3,7 @@
 #include "plugin/controller/actions/actions.h"
 #include "plugin/controller/agent.h"
 #include "plugin/controller/answers/dry_run.h"
+#include "plugin/controller/controls/store.h"
 #include "plugin/controller/events/arrivals.h"
 #include "plugin/controller/events/nodes.h"
 #include "plugin/controller/events/running.h"
@@ -60,6 +61,8 @@ static void state_loaded(void)
 	timetable_forget();
 	nodes_note_state_loaded();
 	setup_check();
+	if (!agent_is_in_charge())
+		store_load();
 	/* At start-up the settings have just been read. */
 	if (!is_first || !slurmctld_primary)
 		agent_reload();

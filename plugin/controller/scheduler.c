@@ -64,6 +64,11 @@ sclass_sched_t *scheduler_catch_up(void)
 	return sched;
 }
 
+void scheduler_read_all(void)
+{
+	scan_jobs(scheduler_catch_up(), SCAN_ROUTINE);
+}
+
 /* Slurm resets its counters each day, and at an admin's request. */
 static uint64_t count_passes(uint64_t *total, uint32_t *seen, uint32_t counter)
 {

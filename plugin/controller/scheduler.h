@@ -18,6 +18,9 @@ void scheduler_forget(void);
 /* Something may have changed that only a scan of all jobs finds. */
 void scheduler_request_scan(void);
 
+/* Catches up, and makes that scan now. */
+void scheduler_read_all(void);
+
 /* A cycle and its actions. It needs the node write lock too. */
 sclass_backlog_t scheduler_run_cycle(void);
 

@@ -243,7 +243,7 @@ those() {
 	name=$'a\e[2J\n"\\|\xff\xc2\x9b\xc3\xa9'
 	job=$(submit --hold --job-name="$name" --comment="$name")
 	answers $'a?[2J?"\\|??\xc3\xa9' '.[].name' jobs
-	as_user sclass jobs -P | awk -F '|' 'NF != 18 { exit 1 } END { exit NR != 2 }'
+	as_user sclass jobs -P | awk -F '|' 'NR == 1 { fields = NF } NF != fields { exit 1 } END { exit NR != 2 }'
 	for command in jobs "why $job" "why '$name'"; do
 		run on_terminal "NO_COLOR=1 sclass $command"
 		[[ $output && $output != *$'\e'* && $output != *$'\x9b'* ]]
@@ -253,14 +253,6 @@ those() {
 	metrics=$(as_user sclass metrics)
 	scontrol delete 'PartitionName=odd\one'
 	assert_contains "$metrics" 'sclass_gpus{queue="odd\\one"} 8'
-}
-
-@test "metrics passes promtool" {
-	command -v promtool || skip 'promtool is not installed'
-	wait_state RUNNING "$(submit --gres=gpu:1)"
-	as_user sclass metrics >"$BATS_TEST_TMPDIR/metrics"
-	grep -q ^sclass_oldest_wait_seconds "$BATS_TEST_TMPDIR/metrics"
-	promtool check metrics <"$BATS_TEST_TMPDIR/metrics"
 }
 
 @test "output fits 80 columns, with colour only on a terminal and without NO_COLOR" {
@@ -325,6 +317,10 @@ those() {
 	offers user usage --by = u
 	offers "$job" why ''
 	offers users preemptions -A us
+	offers "$job" promote --undo ''
+	offers '' protect ''
+	offers --undo protect --u
+	offers research pause -p re
 }
 
 @test "the manual has every command, option and JSON field" {

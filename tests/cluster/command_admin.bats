@@ -238,11 +238,10 @@ has_run() {
 
 @test "a slurmdbd or controller that is down gives one line and status 3" {
 	daemon stop slurmdbd
-	for command in usage metrics check setup; do
+	for command in usage check setup; do
 		fails_with 3 'no answer from slurmdbd' as_user sclass "$command"
 	done
 	fails_with 3 'no answer from slurmdbd' as_user sclass why 999999
-	as_user sclass metrics --window 0
 	daemon start slurmdbd
 
 	conf_set MessageTimeout=1

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "contrib/sclass/command.h"
+#include "contrib/sclass/reports/controls.h"
 #include "contrib/sclass/slurm/job.h"
 #include "contrib/sclass/output/table.h"
 #include "contrib/sclass/slurm/users.h"
@@ -35,6 +36,7 @@ enum {
 	NODES,
 	SAVED_AT,
 	UNSAVED,
+	MARKS,
 };
 
 static const column_t columns[] = {
@@ -59,6 +61,7 @@ static const column_t columns[] = {
 	[NODES] = { NULL, "nodes", 0 },
 	[SAVED_AT] = { NULL, "saved_at", COLUMN_NUMBER },
 	[UNSAVED] = { NULL, "unsaved_seconds", COLUMN_NUMBER },
+	[MARKS] = MARK_COLUMNS,
 };
 
 typedef struct {
@@ -169,6 +172,10 @@ static void add_row(table_t *table, const job_list_t *list, const job_t *job,
 		set_pending_status(table, job, other, now);
 	else
 		set_running_status(table, job, other, now);
+	controls_set_marks(table, MARKS, job);
+	if (job->promotion || job->protection)
+		table_append(table, STATUS,
+			     job->promotion ? ", promoted" : ", protected");
 	free(id);
 	free(other);
 }
@@ -189,6 +196,7 @@ static void show(const cluster_t *cluster, const filter_t *filter,
 		if (is_wanted(cluster, filter, jobs[i]))
 			add_row(table, &list, jobs[i], now);
 	table_finish(table);
+	controls_print_pauses(cluster, output);
 	free((void *) jobs);
 	job_list_destroy(&list);
 }

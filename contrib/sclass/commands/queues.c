@@ -1,10 +1,11 @@
 /* sclass queues: each queue, and who holds its GPUs. */
+#include <inttypes.h>
 #include <stdio.h>
 
 #include "contrib/sclass/reports/queue_stats.h"
 #include "contrib/sclass/command.h"
-#include "contrib/sclass/output/table.h"
-#include "contrib/sclass/output/text.h"
+#include "contrib/sclass/reports/controls.h"
+#include "contrib/sclass/reports/quotas.h"
 
 #define BAR_WIDTH 8
 
@@ -32,6 +33,12 @@ enum {
 	PENDING,
 	WAITING,
 	OLDEST_WAIT,
+	QUOTAS,
+	BINDING_QUOTA,
+	PAUSE,
+	PROMOTED = PAUSE + CONTROL_COLUMN_COUNT,
+	PROTECTED,
+	CONF,
 	BAR,
 };
 
@@ -65,6 +72,12 @@ static const column_t columns[] = {
 	[PENDING] = { NULL, "pending_jobs", COLUMN_NUMBER },
 	[WAITING] = { "WAITING", "waiting_jobs", COLUMN_NUMBER },
 	[OLDEST_WAIT] = { NULL, "oldest_wait_seconds", COLUMN_NUMBER },
+	[QUOTAS] = { NULL, "quotas", 0 },
+	[BINDING_QUOTA] = { NULL, "binding_quota", 0 },
+	[PAUSE] = CONTROL_COLUMNS("paused"),
+	[PROMOTED] = { NULL, "promoted_jobs", COLUMN_NUMBER },
+	[PROTECTED] = { NULL, "protected_jobs", COLUMN_NUMBER },
+	[CONF] = { NULL, "sclass_conf", 0 },
 	[BAR] = { "USE", NULL, 0 },
 };
 
@@ -126,28 +139,44 @@ static void set_classes(table_t *table, const queue_t *queue,
 	}
 }
 
-static void set_quota(table_t *table, const sclass_quota_t *quota)
+static void set_plain_quota(table_t *table, const sclass_quota_t *quota)
 {
-	char *all = NULL;
-	char *typed = NULL;
+	table_take(table, SHORT_QUOTA, quota_amounts(quota, NULL, false));
+	table_number(table, QUOTA, quota_total(quota, NULL));
+	table_take(table, QUOTA_BY_TYPE, quota_amounts(quota, NULL, true));
+}
 
-	for (int i = 0; quota && i < quota->count; i++) {
-		const sclass_quota_limit_t *limit = &quota->limits[i];
+static void set_quotas(table_t *table, const queue_t *queue,
+		       const quota_stats_t *quotas)
+{
+	const quota_stats_t *binding = NULL;
+	char *names = NULL;
 
-		if (limit->type) {
-			text_append(&typed, "%s%s:%u", typed ? "," : "",
-				    limit->type, limit->gpus);
-		} else {
-			text_append(&all, "%u", limit->gpus);
-			table_number(table, QUOTA, limit->gpus);
-		}
+	for (const quota_stats_t *at = quotas; at->line; at++) {
+		if (!queue_is_managed(queue) ||
+		    !quota_names_any(at->line, queue->name))
+			continue;
+
+		char *name = quota_name(at->line);
+
+		text_append(&names, "%s%s", names ? "; " : "", name);
+		free(name);
+		if (at->binds &&
+		    (!binding || at->waiting_jobs > binding->waiting_jobs))
+			binding = at;
 	}
-	if (typed)
-		text_append(&all, "%s%s", all ? "," : "", typed);
-	table_text(table, SHORT_QUOTA, all);
-	table_text(table, QUOTA_BY_TYPE, typed);
-	free(all);
-	free(typed);
+	table_take(table, QUOTAS, names);
+	table_take(table, BINDING_QUOTA,
+		   quota_name(binding ? binding->line : NULL));
+}
+
+static const char *state_of_file(const controller_status_t *status)
+{
+	if (!status->is_known)
+		return NULL;
+	if (*status->file_error.text)
+		return "bad";
+	return status->file_differs ? "differs" : "in-force";
 }
 
 static const char *short_kind(sclass_kind_t kind)
@@ -159,7 +188,8 @@ static const char *short_kind(sclass_kind_t kind)
 }
 
 static void add_row(table_t *table, const cluster_t *cluster,
-		    const queue_t *queue, const queue_stats_t *stats)
+		    const queue_t *queue, const queue_stats_t *stats,
+		    const quota_stats_t *quotas)
 {
 	table_add_row(table);
 	table_text(table, QUEUE, queue->name);
@@ -176,12 +206,47 @@ static void add_row(table_t *table, const cluster_t *cluster,
 	table_number(table, OTHER, stats->other);
 	table_number(table, UNAVAILABLE, stats->unavailable);
 	table_number(table, FREE, stats->free);
-	set_quota(table, cluster_quota(cluster, queue));
+	set_plain_quota(table, cluster_quota(cluster, queue));
+	set_quotas(table, queue, quotas);
 	table_number(table, RUNNING, stats->all.running_jobs);
 	table_number(table, PENDING, stats->all.pending_jobs);
 	table_number(table, WAITING, stats->all.waiting_jobs);
 	table_seconds(table, OLDEST_WAIT, stats->all.oldest_wait);
+	controls_set_pause(table, PAUSE, queue->pause);
+	table_number(table, PROMOTED, stats->all.promoted_jobs);
+	table_number(table, PROTECTED, stats->all.protected_jobs);
+	table_text(table, CONF, state_of_file(&cluster->status));
 	set_bar(table, stats);
+}
+
+/* The column QUOTA has room for a queue's own alone. */
+static void print_quotas(const quota_stats_t *quotas, const char *wanted,
+			 const output_t *output)
+{
+	for (const quota_stats_t *at = quotas; at->line; at++) {
+		if (!sclass_quota_line_is_plain(at->line) &&
+		    (!wanted || quota_names_any(at->line, wanted))) {
+			putchar('\n');
+			quotas_show(quotas, wanted, output);
+			return;
+		}
+	}
+}
+
+static void print_marks(const job_list_t *list)
+{
+	int64_t promoted = 0, protected = 0;
+
+	for (int i = 0; i < list->count; i++) {
+		const job_t *job = &list->jobs[i];
+
+		promoted += job->promotion ? job_count(job) : 0;
+		protected += job->protection ? job_count(job) : 0;
+	}
+	if (promoted || protected)
+		printf("\nOperators have promoted %" PRId64
+		       " job%s and protected %" PRId64 "; see 'sclass jobs'.\n",
+		       promoted, text_plural(promoted), protected);
 }
 
 static status_t run(int argc, char **argv)
@@ -197,6 +262,7 @@ static status_t run(int argc, char **argv)
 	const char *wanted = NULL;
 	bool all = false;
 	cluster_t cluster;
+	job_list_t list;
 	int option;
 
 	while ((option = command_next_option(&queues_command, argc, argv,
@@ -212,23 +278,30 @@ static status_t run(int argc, char **argv)
 	cluster_load(&cluster);
 	cluster_need_queues(&cluster);
 	cluster_need_named_queues(&cluster, wanted);
+	job_list_load(&list, &cluster, true);
 
-	queue_stats_t *by_queue = queue_stats_take(&cluster);
+	queue_stats_t *by_queue = queue_stats_take(&cluster, &list);
+	quota_stats_t *quotas = quota_stats_take(&cluster, &list);
 	table_t *table =
 		table_create("queues", columns, COUNT_OF(columns), &output);
 
 	for (int i = 0; i < cluster.queue_count; i++)
 		if (queue_is_shown(&cluster.queues[i], all, wanted))
 			add_row(table, &cluster, &cluster.queues[i],
-				&by_queue[i]);
+				&by_queue[i], quotas);
 	table_finish(table);
 
 	if (output.format == FORMAT_PEOPLE && !output.no_header) {
 		printf("\n%s\n", legend);
 		if (cluster_hides_jobs(&cluster))
 			puts("PrivateData is on: jobs that you may not see count as other.");
+		print_quotas(quotas, wanted, &output);
+		print_marks(&list);
 	}
+	controls_print_pauses(&cluster, &output);
+	free(quotas);
 	free(by_queue);
+	job_list_destroy(&list);
 	cluster_destroy(&cluster);
 	return STATUS_OK;
 }

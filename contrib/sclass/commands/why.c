@@ -4,6 +4,7 @@
 
 #include "contrib/sclass/slurm/accounting.h"
 #include "contrib/sclass/slurm/api.h"
+#include "contrib/sclass/reports/controls.h"
 #include "contrib/sclass/reports/explain.h"
 #include "contrib/sclass/output/table.h"
 
@@ -28,6 +29,8 @@ enum {
 	COMMAND,
 	SAVED_AT,
 	UNSAVED,
+	QUOTA,
+	MARKS,
 };
 
 static const column_t columns[] = {
@@ -48,6 +51,8 @@ static const column_t columns[] = {
 	[COMMAND] = { NULL, "command", 0 },
 	[SAVED_AT] = { NULL, "saved_at", COLUMN_NUMBER },
 	[UNSAVED] = { NULL, "unsaved_seconds", COLUMN_NUMBER },
+	[QUOTA] = { NULL, "quota", 0 },
+	[MARKS] = MARK_COLUMNS,
 };
 
 typedef struct {
@@ -96,6 +101,8 @@ static void add_row(answer_t *answer, const job_t *job, const char *id,
 	table_text(table, EXPLANATION, words->situation);
 	table_text(table, ADVICE, words->advice);
 	table_text(table, COMMAND, words->command);
+	table_text(table, QUOTA, words->quota);
+	controls_set_marks(table, MARKS, job);
 }
 
 /* Leaves the job only the tasks that were asked about, and names it. */

@@ -55,6 +55,8 @@ static void add_column(table_t *table, const char *name, int flags)
 
 	if (flags & COLUMN_NUMBER)
 		scols_column_set_json_type(column, SCOLS_JSON_NUMBER);
+	if (flags & COLUMN_BOOLEAN)
+		scols_column_set_json_type(column, SCOLS_JSON_BOOLEAN);
 }
 
 table_t *table_create(const char *name, const column_t *columns, int count,
@@ -141,6 +143,27 @@ void table_format(table_t *table, int column, const char *format, ...)
 	vsnprintf(text, sizeof(text), format, args);
 	va_end(args);
 	table_text(table, column, text);
+}
+
+void table_take(table_t *table, int column, char *text)
+{
+	table_text(table, column, text);
+	free(text);
+}
+
+void table_append(table_t *table, int column, const char *text)
+{
+	const struct libscols_cell *cell = cell_of(table, column);
+
+	if (cell)
+		table_take(
+			table, column,
+			text_format("%s%s", scols_cell_get_data(cell), text));
+}
+
+void table_boolean(table_t *table, int column, bool value)
+{
+	table_text(table, column, value ? "yes" : "no");
 }
 
 void table_number(table_t *table, int column, int64_t number)

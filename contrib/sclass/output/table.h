@@ -45,6 +45,7 @@ enum {
 	COLUMN_NUMBER = 1 << 0, /* right-aligned, and a number in JSON */
 	COLUMN_SHRINKS = 1 << 1, /* may be cut on a narrow terminal */
 	COLUMN_SHRINKS_FIRST = 1 << 2,
+	COLUMN_BOOLEAN = 1 << 3,
 };
 
 typedef struct {
@@ -66,6 +67,15 @@ void table_add_row(table_t *table);
 void table_text(table_t *table, int column, const char *text);
 void table_format(table_t *table, int column, const char *format, ...)
 	SCLASS_PRINTF(3);
+
+/* As table_text(), and frees the text. */
+void table_take(table_t *table, int column, char *text);
+
+/* Adds to a cell that is set. */
+void table_append(table_t *table, int column, const char *text);
+
+/* "yes" or "no", and a boolean in JSON. */
+void table_boolean(table_t *table, int column, bool value);
 
 /* Negative leaves the cell unset. */
 void table_number(table_t *table, int column, int64_t number);

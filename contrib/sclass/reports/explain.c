@@ -4,6 +4,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "contrib/sclass/reports/controls.h"
+
 static void describe(char **text, const job_t *job, bool with_queue)
 {
 	sclass_class_t class = job->place.class;
@@ -94,6 +96,13 @@ static char *class_list(unsigned classes, const char *comma, const char *last)
 	return list;
 }
 
+static const char *exposure_opening(const job_t *job)
+{
+	if (job->phase != PHASE_RUNNING)
+		return "Once it runs, a";
+	return job->queue->pause ? "After that pause, a" : "A";
+}
+
 static void explain_exposure(const explain_context_t *context, const job_t *job,
 			     explanation_t *out)
 {
@@ -102,8 +111,9 @@ static void explain_exposure(const explain_context_t *context, const job_t *job,
 	bool from_elsewhere = false;
 	unsigned classes = preempting_classes(context, job, &from_elsewhere);
 
-	if (!classes || !preempt_mode_frees_gpus(cluster_preempt_mode(
-				context->cluster, job->queue, qos))) {
+	if (!classes || job->protection ||
+	    !preempt_mode_frees_gpus(
+		    cluster_preempt_mode(context->cluster, job->queue, qos))) {
 		text_append(&out->exposure, "No job can preempt it.");
 		return;
 	}
@@ -112,7 +122,7 @@ static void explain_exposure(const explain_context_t *context, const job_t *job,
 
 	out->preemptors = class_list(classes, ",", ",");
 	text_append(&out->exposure, "%s %s job %s can preempt it",
-		    job->phase == PHASE_RUNNING ? "A" : "Once it runs, a", list,
+		    exposure_opening(job), list,
 		    from_elsewhere ? "that needs its nodes" : "of its queue");
 	if (job->phase == PHASE_RUNNING &&
 	    job->info->preemptable_time > context->now)
@@ -213,6 +223,31 @@ static void explain_history(const explain_context_t *context, const job_t *job,
 	free(other);
 }
 
+static void add_control(explanation_t *out, const char *what, uint32_t by,
+			int64_t at)
+{
+	char *origin = controls_origin(by, at);
+
+	text_append(&out->situation, " %s, %s.", what, origin);
+	free(origin);
+}
+
+static void explain_controls(const job_t *job, explanation_t *out)
+{
+	const sclass_pause_t *pause = job->queue ? job->queue->pause : NULL;
+
+	if (job->promotion)
+		add_control(out, "It is promoted in its class",
+			    job->promotion->by, job->promotion->at);
+	if (job->protection)
+		add_control(out, "This run is protected", job->protection->by,
+			    job->protection->at);
+	if (pause && job->phase != PHASE_OVER &&
+	    job->reason.why != SCLASS_WHY_PAUSED)
+		add_control(out, "Preemption is paused in its queue", pause->by,
+			    pause->at);
+}
+
 explanation_t explain(const explain_context_t *context, const job_t *job,
 		      const char *id)
 {
@@ -230,6 +265,7 @@ explanation_t explain(const explain_context_t *context, const job_t *job,
 		explain_running(context, job, &out);
 
 	explain_saves(context, job, &out);
+	explain_controls(job, &out);
 	if (job->facts.preemptions > (leaving ? 1 : 0))
 		explain_history(context, job, &out);
 	if (job->phase != PHASE_OVER && !leaving && job->queue)
@@ -243,6 +279,7 @@ void explanation_destroy(explanation_t *explanation)
 	free(explanation->history);
 	free(explanation->exposure);
 	free(explanation->preemptors);
+	free(explanation->quota);
 	free(explanation->advice);
 	free(explanation->command);
 }

@@ -18,6 +18,7 @@ typedef struct {
 	char *history; /* of its preemptions */
 	char *exposure; /* what could preempt it, and what would follow */
 	char *preemptors; /* those classes, with commas */
+	char *quota; /* that it waits for, as sclass.conf has it */
 	char *advice;
 	char *command; /* that does what the advice says */
 } explanation_t;

@@ -3,7 +3,8 @@
 #include <string.h>
 
 #include "contrib/sclass/reports/advice.h"
-#include "contrib/sclass/slurm/gpus.h"
+#include "contrib/sclass/reports/controls.h"
+#include "contrib/sclass/reports/quotas.h"
 
 static const char *slurm_detail(const job_t *job)
 {
@@ -40,43 +41,162 @@ static void advise_class(const explain_context_t *context, const job_t *job,
 	text_append(&out->advice, "%s", or_else);
 }
 
+static void name_quota(char **text, const sclass_quota_line_t *line)
+{
+	if (!line || sclass_quota_line_is_plain(line)) {
+		text_append(text, "its queue's quota");
+		return;
+	}
+
+	char *queues = quota_queues(line);
+
+	text_append(text, "the %squota ",
+		    line->queue_count > 1 ? "joint " : "");
+	if (line->class)
+		text_append(text, "for %s jobs in ",
+			    sclass_class_name(line->class));
+	else
+		text_append(text, "of ");
+	text_append(text, "queue%s %s,", text_plural(line->queue_count),
+		    queues);
+	free(queues);
+}
+
+static void describe_quota(char **text, const quota_stats_t *stats)
+{
+	const sclass_quota_t *quota = &stats->line->quota;
+
+	for (int i = 0; i < quota->count; i++) {
+		const sclass_quota_limit_t *limit = &quota->limits[i];
+
+		text_append(text, "%s %u %s%sGPU%s", i ? " and" : " of",
+			    limit->gpus, limit->type ? limit->type : "",
+			    limit->type ? " " : "", text_plural(limit->gpus));
+		if (stats->used[i] >= 0)
+			text_append(text, " (%" PRId64 " in use)",
+				    stats->used[i]);
+	}
+}
+
 static void explain_quota(const explain_context_t *context, const job_t *job,
 			  explanation_t *out)
 {
-	/* The reason does not say which of several queues it is about. */
-	const sclass_quota_t *quota =
-		text_list_next(job->info->partition) ?
-			NULL :
-			cluster_quota(context->cluster, job->queue);
+	const sclass_quota_line_t *line =
+		quota_awaited_by(context->cluster, job);
 
-	text_append(&out->situation, " for its queue's quota");
-	for (int i = 0; quota && i < quota->count; i++) {
-		const sclass_quota_limit_t *limit = &quota->limits[i];
-		int64_t used = 0;
+	text_append(&out->situation, " for ");
+	name_quota(&out->situation, line);
+	if (line) {
+		quota_stats_t *quotas =
+			quota_stats_take(context->cluster, context->list);
 
-		for (int j = 0; j < context->list->count; j++) {
-			const job_t *other = &context->list->jobs[j];
-
-			if (other->phase != PHASE_RUNNING ||
-			    other->queue != job->queue)
-				continue;
-			used += limit->type ?
-					gpus_in_gres(other->info->gres_total,
-						     limit->type) :
-					other->gpus;
-		}
-		text_append(&out->situation, "%s %u %s%sGPU%s",
-			    i ? " and" : " of", limit->gpus,
-			    limit->type ? limit->type : "",
-			    limit->type ? " " : "", text_plural(limit->gpus));
-		if (!cluster_hides_jobs(context->cluster))
-			text_append(&out->situation, " (%" PRId64 " in use)",
-				    used);
+		describe_quota(&out->situation, &quotas[line->index]);
+		free(quotas);
 	}
 	text_append(&out->situation, ".");
+	out->quota = quota_name(line);
+	if (line && line->class)
+		advise(out,
+		       "It starts when enough jobs of its class have ended, and holds no lower class back meanwhile. To see all quotas:",
+		       "sclass quotas");
+	else if (line && line->queue_count > 1)
+		advise_class(
+			context, job, out,
+			"It starts when enough jobs of those queues have ended.");
+	else
+		advise_class(
+			context, job, out,
+			"It starts when enough of its queue's jobs have ended. Shared queues do not count against this quota.");
+}
+
+/* A5. Slurm tests limits and licenses first, so its own reason names them. */
+static void add_limit(const job_t *job, const char *verb, explanation_t *out)
+{
+	sclass_why_t why = job_why_by_slurm(job);
+
+	if (why == SCLASS_WHY_LIMIT)
+		text_append(
+			&out->situation,
+			" It is at a limit of its user, account or QOS (%s), in which preemption %s room.",
+			slurm_detail(job), verb);
+	else if (why == SCLASS_WHY_LICENSES)
+		text_append(&out->situation,
+			    " It lacks licenses, for which preemption %s room.",
+			    verb);
+}
+
+static void explain_patience(const explain_context_t *context, const job_t *job,
+			     explanation_t *out)
+{
+	int64_t left = job->reason.until - context->now;
+
+	text_append(
+		&out->situation,
+		". It could preempt now, but its class has patience: it keeps its turn, and waits for room to come free or for a victim to save its work");
+	if (left > 0)
+		text_append(&out->situation, ", for %s at most, until %s",
+			    text_duration(left).text,
+			    text_time(job->reason.until).text);
+	text_append(&out->situation, ".");
+	add_limit(job, "would make", out);
 	advise_class(
 		context, job, out,
-		"It starts when enough of its queue's jobs have ended. Shared queues do not count against this quota.");
+		"There is nothing to do: it preempts when its patience ends.");
+}
+
+/* The pause may be that of the queue whose jobs it would stop. */
+static const queue_t *find_pause(const cluster_t *cluster, const job_t *job)
+{
+	const queue_t *found = NULL;
+
+	for (int i = 0; i < cluster->queue_count; i++) {
+		const queue_t *queue = &cluster->queues[i];
+
+		if (!queue->pause)
+			continue;
+		if (text_list_has(job->info->partition, queue->name))
+			return queue;
+		if (!found && job->queue &&
+		    queue->policy.kind != SCLASS_KIND_BASE &&
+		    node_ranges_overlap(queue->partition->node_inx,
+					job->queue->partition->node_inx))
+			found = queue;
+	}
+	return found;
+}
+
+static void explain_pause(const explain_context_t *context, const job_t *job,
+			  explanation_t *out)
+{
+	const queue_t *queue = find_pause(context->cluster, job);
+
+	text_append(&out->situation,
+		    " and would preempt, but preemption is paused");
+	if (queue) {
+		char *origin =
+			controls_origin(queue->pause->by, queue->pause->at);
+
+		text_append(&out->situation, " in queue %s, %s", queue->name,
+			    origin);
+		free(origin);
+	}
+	text_append(&out->situation, ".");
+	add_limit(job, "would make", out);
+	text_append(
+		&out->advice,
+		"It keeps its turn, and starts when room comes free or an operator has run 'sclass resume'.");
+}
+
+static void explain_turn(const explain_context_t *context, const job_t *job,
+			 const char *other, explanation_t *out)
+{
+	const job_t *ahead = job_list_find(context->list, job->reason.job);
+
+	text_append(
+		&out->situation, " behind %s, which %s.", other,
+		job->place.class != SCLASS_HIGH || (ahead && ahead->promotion) ?
+			"an operator has promoted" :
+			"has waited longer: high jobs start strictly in order");
 }
 
 static void explain_victims(const explain_context_t *context, const job_t *job,
@@ -90,6 +210,7 @@ static void explain_victims(const explain_context_t *context, const job_t *job,
 			    ", whose grace ends in %" PRId64 " s.", left);
 	else
 		text_append(&out->situation, ", which is stopping.");
+	add_limit(job, "makes", out);
 	text_append(&out->advice,
 		    "There is nothing to do: what is freed is kept for it.");
 }
@@ -114,14 +235,17 @@ static void explain_waiting(const explain_context_t *context, const job_t *job,
 	case SCLASS_WHY_VICTIMS:
 		explain_victims(context, job, other, out);
 		break;
+	case SCLASS_WHY_PATIENCE:
+		explain_patience(context, job, out);
+		break;
+	case SCLASS_WHY_PAUSED:
+		explain_pause(context, job, out);
+		break;
 	case SCLASS_WHY_QUOTA:
 		explain_quota(context, job, out);
 		break;
 	case SCLASS_WHY_TURN:
-		text_append(
-			&out->situation,
-			" behind %s, which has waited longer: high jobs start strictly in order.",
-			other);
+		explain_turn(context, job, other, out);
 		advise(out, "To see what that job waits for:", "sclass why %s",
 		       other_id);
 		break;

@@ -1,10 +1,19 @@
 /* Who holds each queue's GPUs and who waits for them. */
 #include "contrib/sclass/reports/queue_stats.h"
 
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include "contrib/sclass/slurm/accounting.h"
 #include "contrib/sclass/slurm/api.h"
 #include "contrib/sclass/slurm/gpus.h"
-#include "contrib/sclass/slurm/job.h"
+
+/* Seconds for its answer, once slurmdbd has shown that it is there. */
+#define LONGEST_QUERY 120
 
 typedef struct {
 	int64_t held[SCLASS_CLASS_COUNT];
@@ -13,12 +22,10 @@ typedef struct {
 
 static void count_job(class_stats_t *stats, const job_t *job, time_t now)
 {
-	/* A heterogeneous job is one job, with the GPUs of all components. */
-	bool is_follower = job->info->het_job_id && job->info->het_job_offset;
-	int64_t jobs = is_follower ? 0 : job->tasks;
+	int64_t jobs = job_count(job);
 	int64_t wait = job_wait(job, now);
 
-	if (!is_follower) {
+	if (jobs) {
 		stats->times_set_aside += job->facts.set_aside;
 		stats->misjudged_jobs += job->facts.misjudged > 0;
 	}
@@ -26,10 +33,12 @@ static void count_job(class_stats_t *stats, const job_t *job, time_t now)
 		return;
 	if (job->phase == PHASE_RUNNING) {
 		stats->running_jobs += jobs;
+		stats->protected_jobs += job->protection ? jobs : 0;
 		stats->used_gpus += job->gpus;
 		return;
 	}
 	stats->pending_jobs += jobs;
+	stats->promoted_jobs += job->promotion ? jobs : 0;
 	if (job->reason.why == SCLASS_WHY_SET_ASIDE)
 		stats->set_aside_jobs += jobs;
 	if (!job_is_waiting(job))
@@ -150,21 +159,18 @@ static int nodes_in_queues(const cluster_t *cluster)
 	return count;
 }
 
-queue_stats_t *queue_stats_take(const cluster_t *cluster)
+queue_stats_t *queue_stats_take(const cluster_t *cluster,
+				const job_list_t *list)
 {
 	int node_count = nodes_in_queues(cluster);
 	queue_stats_t *by_queue =
 		must_allocate(cluster->queue_count, sizeof(queue_stats_t));
 	node_use_t *uses = must_allocate(node_count, sizeof(node_use_t));
 	node_info_msg_t *nodes = api_nodes();
-	job_list_t list;
-
-	job_list_load(&list, cluster, true);
-
 	time_t now = time(NULL);
 
-	for (int i = 0; i < list.count; i++) {
-		const job_t *job = &list.jobs[i];
+	for (int i = 0; i < list->count; i++) {
+		const job_t *job = &list->jobs[i];
 
 		count_in_queues(cluster, by_queue, job, now);
 		if (job->phase == PHASE_RUNNING)
@@ -174,18 +180,19 @@ queue_stats_t *queue_stats_take(const cluster_t *cluster)
 		count_nodes(&by_queue[i], &cluster->queues[i], nodes, uses,
 			    node_count);
 
-	job_list_destroy(&list);
 	slurm_free_node_info_msg(nodes);
 	free(uses);
 	return by_queue;
 }
 
-void queue_stats_add_preemptions(const cluster_t *cluster,
-				 queue_stats_t *by_queue, time_t since)
+static void count_preemptions(const cluster_t *cluster, queue_stats_t *by_queue,
+			      time_t since)
 {
 	accounting_t accounting;
 
+	alarm(cluster->conf->msg_timeout);
 	accounting_open(&accounting, cluster->conf->cluster_name);
+	alarm(LONGEST_QUERY);
 
 	slurmdb_job_rec_t **runs =
 		accounting_preempted_runs(&accounting, since);
@@ -212,4 +219,40 @@ void queue_stats_add_preemptions(const cluster_t *cluster,
 		free(tres);
 	}
 	accounting_close(&accounting);
+}
+
+/* In a process of its own: libslurm waits many minutes for a slurmdbd that
+ * hangs. */
+bool queue_stats_add_preemptions(const cluster_t *cluster,
+				 queue_stats_t *by_queue, time_t since)
+{
+	size_t size = cluster->queue_count * sizeof(*by_queue);
+	queue_stats_t *shared = mmap(NULL, size + 1, PROT_READ | PROT_WRITE,
+				     MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	int status = 0;
+
+	if (shared == MAP_FAILED)
+		command_exit(STATUS_FAILED, "out of memory");
+	memcpy(shared, by_queue, size);
+	signal(SIGCHLD, SIG_DFL);
+
+	pid_t child = fork();
+
+	if (!child) {
+		signal(SIGALRM, SIG_DFL);
+		count_preemptions(cluster, shared, since);
+		_exit(STATUS_OK);
+	}
+	if (child < 0 || waitpid(child, &status, 0) < 0)
+		command_exit(STATUS_FAILED, "cannot start a process: %s",
+			     strerror(errno));
+	if (WIFSIGNALED(status))
+		command_fail(STATUS_OK, "no answer from slurmdbd: %s",
+			     WTERMSIG(status) == SIGALRM ?
+				     "it takes too long" :
+				     strsignal(WTERMSIG(status)));
+	if (!status)
+		memcpy(by_queue, shared, size);
+	munmap(shared, size + 1);
+	return !status;
 }

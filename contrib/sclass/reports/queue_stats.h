@@ -2,7 +2,7 @@
 #ifndef SCLASS_QUEUE_STATS_H
 #define SCLASS_QUEUE_STATS_H
 
-#include "contrib/sclass/slurm/cluster.h"
+#include "contrib/sclass/slurm/job.h"
 
 #define STATS_UNKNOWN (-1)
 
@@ -10,7 +10,7 @@ typedef struct {
 	int64_t running_jobs, used_gpus;
 	int64_t pending_jobs; /* waiting or not */
 	int64_t waiting_jobs, waiting_gpus, oldest_wait;
-	int64_t set_aside_jobs;
+	int64_t set_aside_jobs, promoted_jobs, protected_jobs;
 	int64_t times_set_aside, misjudged_jobs; /* of ended jobs too */
 	int64_t preempted_runs, preempted_gpu_seconds;
 } class_stats_t;
@@ -33,11 +33,15 @@ typedef struct {
 	int64_t on_nodes[SCLASS_CLASS_COUNT];
 } queue_stats_t;
 
-/* Two RPCs. One entry for each of the cluster's queues. Free it. */
-queue_stats_t *queue_stats_take(const cluster_t *cluster);
+/* One RPC. The list needs its details. One entry for each queue. Free it. */
+queue_stats_t *queue_stats_take(const cluster_t *cluster,
+				const job_list_t *list);
 
-/* From slurmdbd, since the controller soon forgets a job that has ended. */
-void queue_stats_add_preemptions(const cluster_t *cluster,
+/*
+ * From slurmdbd, since the controller soon forgets a job that has ended. False,
+ * after a line on stderr, if it fails or does not answer in time.
+ */
+bool queue_stats_add_preemptions(const cluster_t *cluster,
 				 queue_stats_t *by_queue, time_t since);
 
 #endif

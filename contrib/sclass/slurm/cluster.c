@@ -199,7 +199,8 @@ const sclass_quota_t *cluster_quota(const cluster_t *cluster,
 
 bool cluster_hides_jobs(const cluster_t *cluster)
 {
-	return cluster->conf->private_data & PRIVATE_DATA_JOBS && getuid() &&
+	return cluster->conf->private_data & PRIVATE_DATA_JOBS &&
+	       !cluster->status.is_operator && getuid() &&
 	       getuid() != cluster->conf->slurm_user_id;
 }
 

@@ -8,7 +8,6 @@
 #include "contrib/sclass/slurm/gpus.h"
 #include "sclass/saves.h"
 
-#define MICROSECONDS 1000000
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 static bool is_set(uint32_t value)
@@ -41,8 +40,7 @@ const char *job_slurm_reason(const job_t *job)
 	return compat_reason_name(job->info->state_reason);
 }
 
-/* Slurm's reason can tell that a job is not waiting, never whose turn it is. */
-static sclass_why_t why_from_slurm(const job_t *job)
+sclass_why_t job_why_by_slurm(const job_t *job)
 {
 	static const struct {
 		const char *prefix;
@@ -80,7 +78,7 @@ static sclass_reason_t current_reason(const job_t *job)
 	if (!job->info->priority && reason.why != SCLASS_WHY_IMPOSSIBLE)
 		return (sclass_reason_t){ .why = SCLASS_WHY_HELD };
 	if (!reason.why || reason.why == SCLASS_WHY_HELD)
-		return (sclass_reason_t){ .why = why_from_slurm(job) };
+		return (sclass_reason_t){ .why = job_why_by_slurm(job) };
 	return reason;
 }
 
@@ -104,6 +102,23 @@ static sclass_place_t place_of(const job_t *job, const cluster_t *cluster)
 		place.task_id = info->array_task_id;
 	}
 	return place;
+}
+
+static void find_marks(job_t *job, const sclass_controls_t *controls)
+{
+	const slurm_job_info_t *info = job->info;
+	bool is_task = is_set(info->array_job_id) && !info->array_task_str;
+	sclass_run_t run = { job->place.job_id,
+			     is_task ? info->array_task_id : SCLASS_ANY_TASK,
+			     info->restart_cnt, info->user_id };
+
+	if (job->phase == PHASE_PENDING)
+		job->promotion =
+			sclass_controls_mark(controls, SCLASS_PROMOTION, run);
+	if (job->phase == PHASE_RUNNING)
+		job->protection =
+			sclass_controls_mark(controls, SCLASS_PROTECTION, run);
+	job->place.promoted_at = job->promotion ? job->promotion->at : 0;
 }
 
 job_t job_from_info(const cluster_t *cluster, const slurm_job_info_t *info)
@@ -131,6 +146,7 @@ job_t job_from_info(const cluster_t *cluster, const slurm_job_info_t *info)
 		job.tasks = tasks.count;
 		job.place.task_id = tasks.lowest;
 	}
+	find_marks(&job, &cluster->status.controls);
 	return job;
 }
 
@@ -185,6 +201,12 @@ void job_list_destroy(job_list_t *list)
 {
 	free(list->jobs);
 	slurm_free_job_info_msg(list->message);
+}
+
+int64_t job_count(const job_t *job)
+{
+	return job->info->het_job_id && job->info->het_job_offset ? 0 :
+								    job->tasks;
 }
 
 bool job_is_waiting(const job_t *job)

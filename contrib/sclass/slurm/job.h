@@ -8,6 +8,8 @@
 #include "sclass/facts.h"
 #include "sclass/order.h"
 
+#define MICROSECONDS 1000000
+
 typedef enum {
 	PHASE_RUNNING, /* or suspended */
 	PHASE_PENDING,
@@ -23,6 +25,7 @@ typedef struct {
 	int64_t tasks;
 	sclass_place_t place;
 	sclass_facts_t facts;
+	const sclass_mark_t *promotion, *protection; /* C2, C3; or NULL */
 
 	/* Of a pending job. From Slurm's reason, if the controller has none. */
 	sclass_reason_t reason;
@@ -46,6 +49,12 @@ const job_t **job_list_in_order(const job_list_t *list);
 
 /* The job points to `info`. */
 job_t job_from_info(const cluster_t *cluster, const slurm_job_info_t *info);
+
+/* How many jobs it stands for. A heterogeneous job counts in its first. */
+int64_t job_count(const job_t *job);
+
+/* What Slurm's own reason amounts to. It never tells whose turn it is. */
+sclass_why_t job_why_by_slurm(const job_t *job);
 
 /* In the policy's sense. A job without a reason counts as waiting. */
 bool job_is_waiting(const job_t *job);

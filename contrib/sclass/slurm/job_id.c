@@ -116,6 +116,18 @@ task_list_t task_list_read(const char *text)
 	return list;
 }
 
+int task_list_expand(const char *text, uint32_t *tasks, int most)
+{
+	reader_t reader = { .text = text };
+	int count = 0;
+
+	for (range_t range; next_range(&reader, &range);)
+		for (int64_t task = range.first;
+		     task <= range.last && count < most; task += range.step)
+			tasks[count++] = (uint32_t) task;
+	return count;
+}
+
 static bool has_task(const char *text, uint32_t task)
 {
 	reader_t reader = { .text = text };

@@ -25,6 +25,9 @@ typedef struct {
 
 task_list_t task_list_read(const char *text);
 
+/* Stores up to `most` of them, and returns how many. */
+int task_list_expand(const char *text, uint32_t *tasks, int most);
+
 /*
  * The tasks that are also in `wanted`, or all for NULL, as plain ranges:
  * "1,3-5". NULL if there are none. Free it.

@@ -1,31 +1,11 @@
 /* What sclass in the controller says of itself. */
 #include "contrib/sclass/slurm/status.h"
 
-#include <errno.h>
-#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
-#include "contrib/sclass/output/text.h"
 #include "contrib/sclass/slurm/rpc.h"
 #include "sclass/entry.h"
-
-static sclass_config_t *parse_settings(const char *text, sclass_error_t *err)
-{
-	int fd = memfd_create("sclass.conf", MFD_CLOEXEC);
-	char *path = text_format("/proc/self/fd/%d", fd);
-	sclass_config_t *config = NULL;
-
-	if (fd < 0 || dprintf(fd, "%s", text) < 0 || access(path, R_OK))
-		sclass_fail(err, "%s: %s", path, strerror(errno));
-	else
-		config = sclass_config_read(path, err);
-	if (fd >= 0)
-		close(fd);
-	free(path);
-	return config;
-}
 
 static void read_error(const char *entries, const char *word,
 		       sclass_error_t *err)
@@ -44,9 +24,11 @@ static int read_answer(controller_status_t *status, sclass_error_t *err)
 
 	if (!settings || !cycle)
 		return sclass_fail(err, "a part is missing");
-	if (!(status->config = parse_settings(strchrnul(settings, '\n'), err)))
+	if (!(status->config =
+		      sclass_config_parse(strchrnul(settings, '\n'), err)))
 		return -1;
 	entries[settings - entries] = '\0';
+	status->is_operator = sclass_entry_find(entries, "operator");
 	status->file_differs = sclass_entry_find(entries, "differs");
 	read_error(entries, "bad", &status->file_error);
 	read_error(entries, "rejected", &status->rejection);

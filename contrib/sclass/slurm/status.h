@@ -6,6 +6,7 @@
 
 typedef struct {
 	bool is_known; /* or all else is 0: slurmctld does not run sclass */
+	bool is_operator; /* this user is one */
 	char *entries; /* its answer (sclass/entry.h), without the settings */
 	sclass_controls_t controls;
 	sclass_config_t *config; /* the settings in force */

@@ -29,7 +29,7 @@ static void split_off_task(sclass_sched_t *sched, job_record_t *job)
 {
 	uint32_t array_id = job->job_id;
 
-	compat_split_task(job);
+	compat_split_task(job, bit_ffs(job->array_recs->task_id_bitmap));
 	arrivals_note(job->job_id);
 	arrivals_note(array_id);
 	arrivals_flush(sched);

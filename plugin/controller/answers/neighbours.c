@@ -2,6 +2,7 @@
  */
 #include "plugin/controller/answers/neighbours.h"
 #include "plugin/controller/compat/sharing.h"
+#include "plugin/controller/controls/controls.h"
 #include "plugin/controller/records/jobs.h"
 #include "plugin/controller/records/queues.h"
 #include "plugin/controller/records/resources.h"
@@ -11,7 +12,7 @@
 static bool can_be_stopped(job_record_t *job)
 {
 	return IS_JOB_RUNNING(job) && !job->preempt_time &&
-	       !compat_is_exempt(job);
+	       !controls_protect(job) && !compat_is_exempt(job);
 }
 
 bool job_is_stoppable(job_record_t *leader)

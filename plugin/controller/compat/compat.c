@@ -157,9 +157,10 @@ void compat_abandon_start(job_record_t *leader)
 		(void) het_job_signal(leader, SIGKILL, 0, 0, false);
 }
 
-void compat_split_task(job_record_t *job)
+void compat_split_task(job_record_t *job, uint32_t task)
 {
 	job_array_pre_sched(job);
+	job->array_task_id = task;
 #if SLURM_SINCE(24, 11)
 	job_array_post_sched(job, true);
 #else

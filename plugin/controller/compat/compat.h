@@ -108,8 +108,8 @@ void compat_launch(job_record_t *job);
 /* Undoes the start of a job whose further components have failed to start. */
 void compat_abandon_start(job_record_t *leader);
 
-/* Makes an array's record that of its next task, which may get a new id. */
-void compat_split_task(job_record_t *job);
+/* Makes an array's record that of one of its tasks, which may get a new id. */
+void compat_split_task(job_record_t *job, uint32_t task);
 
 /* PreemptExemptTime, and min_exempt_priority where Slurm has it. */
 bool compat_is_exempt(job_record_t *job);

@@ -4,6 +4,7 @@
 #include "plugin/controller/agent.h"
 #include "plugin/controller/answers/eligibility.h"
 #include "plugin/controller/clock.h"
+#include "plugin/controller/controls/controls.h"
 #include "plugin/controller/events/pending.h"
 #include "plugin/controller/records/jobs.h"
 #include "plugin/controller/records/request.h"
@@ -16,6 +17,7 @@ typedef struct {
 	uint32_t job_id;
 	int64_t time;
 	uint64_t request, terms; /* before the update; 0 if there is none */
+	uint64_t promoted; /* the same, of what a promotion is for */
 	bool awaits_completion;
 } note_t;
 
@@ -44,6 +46,12 @@ static uint64_t hash_terms(job_record_t *leader)
 			   request_hash_time_limit(leader));
 }
 
+/* C2: its class, queue and size. */
+static uint64_t hash_promoted(job_record_t *leader)
+{
+	return sclass_hash(request_hash_size(leader), leader->qos_id) | 1;
+}
+
 void arrivals_note(uint32_t job_id)
 {
 	if (notes.count && notes.items[notes.count - 1].job_id == job_id)
@@ -70,7 +78,8 @@ void arrivals_note_update(sclass_sched_t *sched, job_record_t *job)
 	if (job_is_pending_leader(leader))
 		SCLASS_APPEND(notes, (note_t){ leader->job_id, when,
 					       hash_request(leader, when),
-					       hash_terms(leader), false });
+					       hash_terms(leader),
+					       hash_promoted(leader), false });
 }
 
 void arrivals_note_victim(uint32_t job_id)
@@ -90,6 +99,17 @@ static sclass_change_t change_since(const note_t *note, job_record_t *leader)
 						   SCLASS_UNCHANGED;
 }
 
+static void tell(sclass_sched_t *sched, const note_t *note,
+		 job_record_t *leader, bool is_tested)
+{
+	if (note->promoted && note->promoted != hash_promoted(leader))
+		controls_note_change(leader);
+	pending_tell(sched, leader,
+		     &(news_t){ job_own_reason(leader),
+				change_since(note, leader), note->time,
+				is_tested });
+}
+
 /* False if it has to wait. */
 static bool follow(sclass_sched_t *sched, const note_t *note)
 {
@@ -106,10 +126,7 @@ static bool follow(sclass_sched_t *sched, const note_t *note)
 		sclass_sched_job_ended(sched, clock_now(), note->job_id,
 				       SCLASS_END_UNKNOWN);
 	else
-		pending_tell(sched, job,
-			     &(news_t){ job_own_reason(job),
-					change_since(note, job), note->time,
-					is_tested });
+		tell(sched, note, job, is_tested);
 	return !is_tested || !job_is_pending_leader(job);
 }
 

@@ -1,6 +1,7 @@
 /* Telling the scheduler of nodes, queues and reservations. */
 #include "plugin/controller/events/nodes.h"
 #include "plugin/controller/clock.h"
+#include "plugin/controller/controls/controls.h"
 #include "plugin/controller/records/queues.h"
 #include "plugin/controller/records/request.h"
 #include "plugin/controller/records/resources.h"
@@ -231,7 +232,10 @@ bool nodes_tell_queues(sclass_sched_t *sched)
 		const part_record_t *part = queue_part(queue);
 		nodeset_t *nodes =
 			nodeset_from_bitmap(part ? part->node_bitmap : NULL);
-		sclass_queue_setup_t setup = { .name = queue_name_at(i) };
+		sclass_queue_setup_t setup = {
+			.name = queue_name_at(i),
+			.is_paused = queue && controls_pause(queue->name)
+		};
 
 		sclass_sched_set_queue(sched, clock_now(), i, &setup, nodes);
 		free(nodes);

@@ -1,6 +1,7 @@
 /* Telling the scheduler of a pending job. */
 #include "plugin/controller/events/pending.h"
 #include "plugin/controller/clock.h"
+#include "plugin/controller/controls/controls.h"
 #include "plugin/controller/records/jobs.h"
 #include "plugin/controller/records/queues.h"
 #include "plugin/controller/records/request.h"
@@ -18,6 +19,7 @@ uint64_t pending_version(const job_record_t *leader, sclass_why_t own_reason)
 
 	hash = sclass_hash(hash, next_task(leader));
 	hash = sclass_hash(hash, leader->restart_cnt);
+	hash = sclass_hash(hash, controls_promoted_at(leader));
 	return sclass_hash(hash, IS_JOB_COMPLETING(leader)) | 2;
 }
 
@@ -98,7 +100,8 @@ void pending_tell(sclass_sched_t *sched, job_record_t *leader,
 					     leader->array_job_id :
 					     leader->job_id,
 			   .task_id = next_task(leader),
-			   .was_preempted = facts.preemptions > 0 },
+			   .was_preempted = facts.preemptions > 0,
+			   .promoted_at = controls_promoted_at(leader) },
 		.eligible_at = news->when,
 		.priority = leader->priority,
 		.own_reason = news->own_reason,

@@ -3,6 +3,7 @@
 
 #include "plugin/controller/answers/neighbours.h"
 #include "plugin/controller/gate/timetable.h"
+#include "plugin/controller/controls/controls.h"
 #include "plugin/controller/records/jobs.h"
 #include "plugin/controller/records/queues.h"
 #include "plugin/controller/records/resources.h"
@@ -66,7 +67,7 @@ static int add_job(void *item, void *unused)
 	if (!job_is_active(job))
 		return 0;
 	if ((queue = queue_find(job->part_ptr)) &&
-	    job_is_stoppable(job_leader(job))) {
+	    !controls_pause(queue->name) && job_is_stoppable(job_leader(job))) {
 		release.class = queue_job_class(queue, job);
 		release.queue = queue->index;
 		release.grace = victim_grace(job);
@@ -138,7 +139,7 @@ static void update(void)
 
 /* The job for which the times are asked. */
 typedef struct {
-	sclass_class_t class;
+	sclass_class_t class; /* none if it cannot preempt */
 	int queue;
 	time_t now; /* or later, for a heterogeneous job */
 } asker_t;
@@ -146,8 +147,10 @@ typedef struct {
 static asker_t asker_of(const job_record_t *job)
 {
 	const queue_t *queue = queue_find(job->part_ptr);
+	bool may_preempt = queue && !controls_pause(queue->name);
 
-	return (asker_t){ queue_job_class(queue, job),
+	return (asker_t){ may_preempt ? queue_job_class(queue, job) :
+					SCLASS_NO_CLASS,
 			  queue ? queue->index : -1,
 			  time(NULL) + (job->het_job_id ? HET_MARGIN : 0) };
 }

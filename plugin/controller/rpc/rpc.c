@@ -19,8 +19,9 @@ static const struct {
 	const char *name;
 	sclass_outcome_t (*serve)(rpc_call_t *call);
 } verbs[] = {
-	{ SCLASS_SAVED_VERB, rpc_saved },
-	{ "status", rpc_status },
+	{ SCLASS_SAVED_VERB, rpc_saved }, { "status", rpc_status },
+	{ "pause", rpc_pause },		  { "resume", rpc_resume },
+	{ "promote", rpc_promote },	  { "protect", rpc_protect },
 };
 
 static void (*slurm_handler)(slurm_msg_t *message);

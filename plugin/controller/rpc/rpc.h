@@ -29,5 +29,9 @@ bool rpc_read_number(const char *text, uint32_t *number);
  */
 sclass_outcome_t rpc_saved(rpc_call_t *call);
 sclass_outcome_t rpc_status(rpc_call_t *call);
+sclass_outcome_t rpc_pause(rpc_call_t *call);
+sclass_outcome_t rpc_resume(rpc_call_t *call);
+sclass_outcome_t rpc_promote(rpc_call_t *call);
+sclass_outcome_t rpc_protect(rpc_call_t *call);
 
 #endif

@@ -53,11 +53,21 @@ static void add_lines(answer_t *answer, const char *text)
 
 static char *describe_health(void)
 {
+	const sclass_sched_t *sched = scheduler_get();
 	cycle_health_t cycle = health_of_cycles();
+	char *text = xstrdup_printf("cycle age=%" PRId64 " duration=%" PRId64
+				    " longest=%" PRId64 "\n",
+				    cycle.age, cycle.duration, cycle.longest);
 
-	return xstrdup_printf("cycle age=%" PRId64 " duration=%" PRId64
-			      " longest=%" PRId64 "\n",
-			      cycle.age, cycle.duration, cycle.longest);
+	for (int i = 0; sched && i < queue_count(); i++) {
+		int64_t at =
+			queue_at(i) ? sclass_sched_oldest_claim(sched, i) : 0;
+
+		if (at)
+			xstrfmtcat(text, "claim at=%" PRId64 " queue=%s\n", at,
+				   queue_at(i)->name);
+	}
+	return text;
 }
 
 static void add_error(answer_t *answer, const char *word,
@@ -95,6 +105,7 @@ sclass_outcome_t rpc_status(rpc_call_t *call)
 	unlock_slurmctld(locks);
 
 	if (controls && settings) {
+		add_lines(&answer, is_operator ? "operator" : NULL);
 		add_lines(&answer, health);
 		add_lines(&answer, controls);
 		add_settings(&answer, settings);
