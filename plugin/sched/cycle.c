@@ -170,6 +170,9 @@ sclass_backlog_t sclass_sched_cycle(sclass_sched_t *sched, int64_t now,
 	trace(sched, "cycle with %d pending jobs, %d claims and %d victims",
 	      sched->pending_count, sched->claims.count, sched->leaving.count);
 
+	/* What the gate has guessed must not stand for an answer. */
+	if (sched->owes_retry)
+		note_change(sched, CHANGE_REVISION);
 	eligibility_sweep(sched, false);
 	relief_sweep(sched);
 	victims_end_graces(sched);

@@ -56,9 +56,12 @@ void eq_class_leave(sched_t *sched, record_t *record)
 	*(record->previous ? &record->previous->next : &class->members) =
 		record->next;
 	record->eq_class = NULL;
-	/* It may have kept lower classes off some nodes. */
+	/* It may have kept lower classes off some nodes, and its own too (C2).
+	 */
 	for (sclass_class_t lower = 0; lower < line->class; lower++)
 		sched->delayed_seen_for[lower] = 0;
+	if (record->job->place.promoted_at)
+		sched->delayed_seen_for[line->class] = 0;
 	note_change(sched, CHANGE_REVISION);
 	if (class->members)
 		return;

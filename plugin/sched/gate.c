@@ -58,6 +58,12 @@ static bool may_have_room(const sched_t *sched, const record_t *record,
 	       fit_has_idle_gpus(sched, fit, nodes);
 }
 
+static bool has_sound_claim(const sched_t *sched, const job_t *job)
+{
+	return job->claim &&
+	       nodeset_covers(sched->available, job->claim->footprint.nodes);
+}
+
 /* O4: a cycle must say first if a preempted job claims what has come free. */
 static bool awaits_delayed(sched_t *sched, const record_t *record,
 			   const nodeset_t *nodes)
@@ -72,7 +78,8 @@ static bool awaits_delayed(sched_t *sched, const record_t *record,
 			  line_sibling(record->line, class)->delayed) {
 			fit_t *fit = other->eq_class->fit;
 
-			if (other->job->claim || (fit && fit->walk == walk) ||
+			if (has_sound_claim(sched, other->job) ||
+			    (fit && fit->walk == walk) ||
 			    line_compare(other->job, record->job) > 0)
 				continue;
 			if (may_have_room(sched, other, nodes))

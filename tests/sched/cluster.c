@@ -246,8 +246,10 @@ void cluster_end(cluster_t *cluster, job_t *job, sclass_end_t end,
 	FOR_EACH_BIT (node, job->nodes)
 		cluster->completing_until[node] =
 			cluster->now + cluster->epilog;
-	if (job->nodes & cluster->up)
+	if (job->nodes) {
 		job->has_licenses_until = cluster->now + cluster->epilog;
+		job->left_nodes = job->nodes & cluster->up;
+	}
 	job->saved_at = job->save_interval = 0;
 	cluster->has_freed = true;
 	job->state = requeues ? PENDING : ENDED;

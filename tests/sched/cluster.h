@@ -51,7 +51,8 @@ typedef struct {
 
 	bool is_held, is_protected;
 	int64_t promoted_at, saved_at, save_interval;
-	int64_t has_licenses_until; /* while it is completing */
+	int64_t has_licenses_until; /* while it is completing, on: */
+	mask_t left_nodes;
 	int64_t begins_at; /* after a requeue */
 	int queue;
 	mask_t nodes;
@@ -165,8 +166,9 @@ bool is_in_limits(const cluster_t *cluster, const job_t *job, stays_t *stays,
 
 static inline bool holds_licenses(const cluster_t *cluster, const job_t *job)
 {
-	return job->licenses && (job->state == RUNNING ||
-				 job->has_licenses_until > cluster->now);
+	return job->licenses &&
+	       (job->state == RUNNING ||
+		(job->has_licenses_until > cluster->now && job->left_nodes));
 }
 
 /* --- rules.c: doc/policy.md, with no code of the scheduler's */

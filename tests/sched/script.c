@@ -326,6 +326,8 @@ static void set_node_state(command_t *command)
 	cluster->up = is_up ? cluster->up | nodes : cluster->up & ~nodes;
 	cluster_tell_nodes(cluster);
 	FOR_EACH_JOB (job, cluster)
+		job->left_nodes &= cluster->up;
+	FOR_EACH_JOB (job, cluster)
 		if (job->nodes & ~cluster->up)
 			cluster_end(cluster, job, SCLASS_END_FORCED, true);
 }
