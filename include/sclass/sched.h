@@ -124,7 +124,6 @@ typedef struct {
 	bool is_exclusive;
 	bool is_borrower; /* it may run in others' reservations */
 	bool reports_saves; /* V5: it has, or has said that it will */
-	bool has_licenses; /* it keeps those while it is completing */
 	bool is_partial; /* further components are about to start */
 } sclass_running_t;
 
@@ -149,6 +148,11 @@ typedef enum {
 /* The job holds nothing any more, or is no longer pending in a queue. */
 void sclass_sched_job_ended(sclass_sched_t *sched, int64_t now, uint32_t job_id,
 			    sclass_end_t end);
+
+/* A5: a job that has ended keeps its licenses while it completes on these
+ * nodes. */
+void sclass_sched_job_completing(sclass_sched_t *sched, int64_t now,
+				 uint32_t job_id, const nodeset_t *nodes);
 
 /*
  * A scan finds what no event has told. Name each job in between; a job that is

@@ -85,7 +85,8 @@ static void consider_delayed(sched_t *sched, round_t *round, line_t *line)
 		return;
 	line_sort(line);
 	FOR_EACH (record_t, record, line->records) {
-		if (!record->job->place.was_preempted)
+		if (!record->job->place.was_preempted &&
+		    !record->job->place.promoted_at)
 			break;
 		if (record->job->state == JOB_DELAYED && !record->job->claim)
 			consider_return(sched, round, record);

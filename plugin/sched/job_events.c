@@ -228,8 +228,6 @@ void sclass_sched_job_ended(sclass_sched_t *sched, int64_t now, uint32_t job_id,
 	if (end == SCLASS_END_OWN && job->run &&
 	    job->run->facts.class == SCLASS_HIGH)
 		store_since(sched, job_id, 0);
-	if (job->run && job->run->facts.has_licenses)
-		relief_note_completing(sched, job);
 	job_set_state(sched, job, JOB_GONE);
 }
 

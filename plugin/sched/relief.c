@@ -7,7 +7,6 @@
 #include <string.h>
 
 #include "plugin/sched/relief.h"
-#include "plugin/sched/nodes.h"
 #include "plugin/sched/victim.h"
 
 static void add_completing(const sched_t *sched, ids_t *ids)
@@ -175,16 +174,6 @@ sclass_job_ids_t relief_list_leaving(sched_t *sched)
 	return ids_view(&sched->gone);
 }
 
-void relief_note_completing(sched_t *sched, const job_t *job)
-{
-	const sclass_running_t *facts = &job->run->facts;
-
-	SCLASS_APPEND(sched->completing,
-		      (completing_t){ job->id,
-				      portions_nodes(sched, facts->portions,
-						     facts->portion_count) });
-}
-
 static void drop_completing(sched_t *sched, int index)
 {
 	free(sched->completing.items[index].nodes);
@@ -198,6 +187,16 @@ void relief_forget_completing(sched_t *sched, uint32_t job_id)
 	for (int i = sched->completing.count - 1; i >= 0; i--)
 		if (sched->completing.items[i].id == job_id)
 			drop_completing(sched, i);
+}
+
+void sclass_sched_job_completing(sclass_sched_t *sched, int64_t now,
+				 uint32_t job_id, const nodeset_t *nodes)
+{
+	sched->now = now;
+	relief_forget_completing(sched, job_id);
+	SCLASS_APPEND(sched->completing,
+		      (completing_t){ job_id, nodeset_copy(nodes) });
+	note_change(sched, CHANGE_RELEASE);
 }
 
 void relief_sweep(sched_t *sched)

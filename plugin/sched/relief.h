@@ -29,8 +29,7 @@ void relief_forget_line(line_t *line);
 /* The jobs that are leaving or completing, in `sched->gone`. */
 sclass_job_ids_t relief_list_leaving(sched_t *sched);
 
-/* A job keeps its licenses from its end until its nodes are done with it. */
-void relief_note_completing(sched_t *sched, const job_t *job);
+/* For the jobs of sclass_sched_job_completing(): */
 void relief_forget_completing(sched_t *sched, uint32_t job_id);
 void relief_sweep(sched_t *sched);
 bool relief_is_completing(const sched_t *sched, const ids_t *ids);

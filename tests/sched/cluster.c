@@ -61,7 +61,6 @@ void cluster_tell_running(cluster_t *cluster, const job_t *job)
 		.saved_at = job->saved_at,
 		.save_interval = job->save_interval,
 		.reports_saves = job->reports,
-		.has_licenses = job->licenses,
 		.is_stoppable = !job->grace_ends_at && !job->is_protected,
 		.is_exclusive = job->is_exclusive,
 	};
@@ -182,6 +181,16 @@ void cluster_tell_nodes(cluster_t *cluster)
 	free(states.completing);
 }
 
+static void tell_completing(cluster_t *cluster, const job_t *job)
+{
+	nodeset_t *nodes = nodeset_of(cluster, job->left_nodes);
+
+	if (job->state != RUNNING && holds_licenses(cluster, job))
+		sclass_sched_job_completing(cluster->sched, stamp(cluster),
+					    job->id, nodes);
+	free(nodes);
+}
+
 void cluster_tell_queue(cluster_t *cluster, int index)
 {
 	const queue_t *queue = &cluster->queues[index];
@@ -222,6 +231,7 @@ void cluster_restart(cluster_t *cluster)
 	cluster_tell_nodes(cluster);
 	FOR_EACH_JOB (job, cluster) {
 		job->has_stopped_victims = false;
+		tell_completing(cluster, job);
 		if (job->state == RUNNING)
 			cluster_tell_running(cluster, job);
 		else if (job->state == PENDING)
@@ -259,6 +269,7 @@ void cluster_end(cluster_t *cluster, job_t *job, sclass_end_t end,
 	if (end == SCLASS_END_OWN)
 		job->arrival = 0;
 	sclass_sched_job_ended(cluster->sched, stamp(cluster), job->id, end);
+	tell_completing(cluster, job);
 	cluster_tell_nodes(cluster);
 	carry_out(cluster);
 	if (requeues)

@@ -71,7 +71,6 @@ static void add_component(sclass_running_t *running, job_record_t *job)
 	running->end_time = MAX(running->end_time, job->end_time);
 	running->grace = MAX(running->grace, victim_grace(job));
 	running->is_exclusive |= job_is_exclusive(job);
-	running->has_licenses |= job->license_list != NULL;
 	running->is_borrower |= job->warn_flags & KILL_JOB_RESV;
 	if (job->preempt_time) {
 		running->is_leaving = true;
@@ -120,13 +119,27 @@ static bool is_requeued_by_slurm(const job_record_t *job)
 		(IS_JOB_PENDING(job) && !IS_JOB_REQUEUED(job)));
 }
 
+void running_tell_completing(sclass_sched_t *sched, job_record_t *job)
+{
+	nodeset_t *nodes;
+
+	if (!job->license_list)
+		return;
+	nodes = nodeset_from_bitmap(job->node_bitmap);
+	sclass_sched_job_completing(sched, clock_now(), job_leader(job)->job_id,
+				    nodes);
+	free(nodes);
+}
+
 void running_tell_end(sclass_sched_t *sched, job_record_t *job, bool is_victim)
 {
 	job_record_t *leader = job_leader(job);
 
-	if (!tell(sched, leader, job))
-		sclass_sched_job_ended(sched, clock_now(), leader->job_id,
-				       is_victim || is_requeued_by_slurm(job) ?
-					       SCLASS_END_FORCED :
-					       SCLASS_END_OWN);
+	if (tell(sched, leader, job))
+		return;
+	sclass_sched_job_ended(sched, clock_now(), leader->job_id,
+			       is_victim || is_requeued_by_slurm(job) ?
+				       SCLASS_END_FORCED :
+				       SCLASS_END_OWN);
+	running_tell_completing(sched, job);
 }

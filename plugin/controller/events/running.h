@@ -11,6 +11,9 @@ uint64_t running_version(job_record_t *leader);
 /* For a job with an active component. */
 void running_tell(sclass_sched_t *sched, job_record_t *leader);
 
+/* For a job that is completing, with no active component. */
+void running_tell_completing(sclass_sched_t *sched, job_record_t *job);
+
 /* For a component that is being deallocated. */
 void running_tell_end(sclass_sched_t *sched, job_record_t *job, bool is_victim);
 

@@ -75,6 +75,9 @@ static int scan_job(void *item, void *arg)
 
 	if (job_is_half_requeued(job))
 		batch_requeue_fini(job);
+	if (scan->kind == SCAN_FIRST && IS_JOB_COMPLETING(job) &&
+	    !job_first_active(job_leader(job)))
+		running_tell_completing(scan->sched, job);
 	if (job_is_pending_leader(job) && !job_first_active(job)) {
 		scan_pending(scan, job);
 	} else if (job_is_active(job) &&
