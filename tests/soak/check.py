@@ -11,10 +11,12 @@ import caps
 import history
 import needless
 import room
+import saves
+import shields
 from claims import ONE_DECISION, Claims
 from fates import Fates
-from history import Action, Blocks, ClaimEnd, End, Event, Job, Logged, Look
-from history import Preemption, Quota, Refusal, SafetyNet, Submission, Takeover
+from history import Action, Blocks, ClaimEnd, End, Event, Job, Key, Logged, Look
+from history import Order, Preemption, Quota, Refusal, SafetyNet, Submission, Takeover
 from stalls import Stalls
 from timeline import HANDOVER, Timeline, rank
 from verdict import Verdict
@@ -28,6 +30,7 @@ class Checker:
         self._stalls = Stalls(line, self.verdict)
         self._fates = Fates(line, self.verdict)
         self._double: set[tuple[int, int]] = set()
+        self._over_class_quota: dict[Key, float] = {}  # when it last may have been
         # A look is recorded before the log is read, so the log runs ahead of it.
         events = list(events)
         log = [e for e in events if isinstance(e, (Preemption, Takeover, ClaimEnd))]
@@ -50,6 +53,9 @@ class Checker:
         elif isinstance(event, Action):
             line.add_action(event)
             verdict.actions[event.verb] += event.succeeded
+        elif isinstance(event, Order):
+            line.orders.add(event, line.jobs)
+            verdict.actions["un" * event.is_undo + event.verb] += event.succeeded
         elif isinstance(event, Blocks):
             line.block_size = event.size
         elif isinstance(event, Quota):
@@ -73,6 +79,7 @@ class Checker:
         line = self._line
         self._claims.judge_losses()
         self._read_log()
+        self._follow_class_quotas()
         for job in line.starts:
             self.verdict.cases["GPU"] += 1
             self._check_order(job)
@@ -83,6 +90,13 @@ class Checker:
         self._claims.follow()
         self._stalls.check_look()
         self._fates.check_look()
+
+    def _follow_class_quotas(self) -> None:
+        line = self._line
+        for job in filter(line.was_pending, line.jobs.values()):
+            quotas = caps.quotas(line, job, line.previous.begin)
+            if any(cap.qos and self._claims.may_lack(job, cap) for cap in quotas):
+                self._over_class_quota[job.key] = line.look.end
 
     def _read_log(self) -> None:
         line, due = self._line, []
@@ -132,7 +146,22 @@ class Checker:
         self.verdict.cases["P1"] += 1
         if not any(line.may_preempt(p, v) for p in preemptors for v in victims):
             self._fail("P1", f"{preemptors[0]} preempted {victim}")
+        self._check_shields(preemption.begin, preemptors, victims)
         self._claims.add_victim(preemption.begin, preemptors[0], victim)
+
+    def _check_shields(self, when: float, jobs: list[Job], victims: list[Job]) -> None:
+        """Both lists hold what one job may have been at that time."""
+        line, job = self._line, jobs[0]
+        rules = (shields.certain(line, j, v, when) for j in jobs for v in victims)
+        for rule in sorted(set.intersection(*rules)):
+            self._fail(rule, f"{job} preempted {victims[0]}")
+        self.verdict.cases["C3"] += any(
+            other.state == "RUNNING"
+            and line.may_preempt(job, other)
+            and line.possible_nodes(job, job.queues[0]) & {*other.nodes}
+            and line.orders.surely("protect", other, when, when)
+            for other in line.jobs.values()
+        )
 
     def _check_need(self, preemption: Preemption, due: list[Preemption]) -> None:
         line, when = self._line, preemption.begin
@@ -165,6 +194,11 @@ class Checker:
         self.verdict.cases["V3"] += bool(nodes)
         if where := room.where(line, preemptor, nodes, runs):
             self._fail("V3", f"{preemptor} had room on {where} beside {victim}")
+        elif not others:
+            for other in saves.equals(line, preemptor, victim, nodes, runs):
+                self.verdict.cases["V5"] += saves.is_cheaper(line, victim, other, when)
+                if saves.is_cheaper(line, other, victim, when):
+                    self._fail("V5", f"{victim} was stopped, and {other} saved later")
 
     def _check_order(self, job: Job) -> None:
         """A preemptor needs its turn when it preempts, not when it starts (P3)."""
@@ -188,17 +222,44 @@ class Checker:
             (other, nodes)
             for other in line.waiting(since)
             if queue in other.queues
-            and (rank(other) > rank(job) or other.qos == "high")
             and line.request(other).reservation == request.reservation
             and (nodes := line.usable_nodes(other, queue, since))
         ]
-        self.verdict.cases["O1" if job.qos == "high" else "O3"] += bool(rivals)
-        for other, nodes in rivals:
-            if job.qos == "high" and line.waited_longer(other, job):
-                self._fail("O1", f"{job} started before {other}")
-                return
-            if job.qos != "high" and nodes & set(job.nodes):
+        self._check_own_class(job, since, [r for r in rivals if r[0].qos == job.qos])
+        higher = [
+            (other, nodes)
+            for other, nodes in rivals
+            if rank(other) > rank(job)
+            and self._over_class_quota.get(other.key, 0) < since  # A4
+        ]
+        self.verdict.cases["O3"] += bool(higher)
+        for other, nodes in higher:
+            if nodes & set(job.nodes):
                 self._fail("O3", f"{job} took {job.node_list} from {other}")
+                return
+
+    def _check_own_class(
+        self, job: Job, since: float, rivals: list[tuple[Job, set[int]]]
+    ) -> None:
+        line, is_high = self._line, job.qos == "high"
+        if is_high:
+            # P3: it has a claim, which is not logged, once a job behind it preempts.
+            for claim in self._claims.open:
+                if claim.job.qos == "high" and job.partitions in claim.job.queues:
+                    since = min(since, claim.begin)
+        self.verdict.cases["O1"] += is_high and bool(rivals)
+        self.verdict.cases["C2"] += any(
+            line.is_promoted_over(job, other, since)
+            or line.is_promoted_over(other, job, since)
+            for other, _ in rivals
+        )
+        for other, nodes in rivals:
+            is_in_its_way = is_high or nodes & set(job.nodes)
+            if is_in_its_way and line.is_promoted_over(other, job, since):
+                self._fail("C2", f"{job} started before {other}")
+                return
+            if is_high and line.is_ahead(other, job, since):
+                self._fail("O1", f"{job} started before {other}")
                 return
 
     def _check_caps(self, job: Job) -> None:
@@ -206,7 +267,7 @@ class Checker:
         running = [other for other in line.jobs.values() if other.state == "RUNNING"]
         for cap in caps.of(line, job, line.previous.begin):
             if job.state == "RUNNING" and cap.amount(job):
-                self.verdict.cases[cap.rule] += cap.rule != "A5"
+                self.verdict.cases[cap.rule] += cap.rule == "A1"
                 if (held := cap.held(running)) > cap.most:
                     text = f"with {job}, {held} of {cap.most} are held in {cap.name}"
                     self._fail(cap.rule, text)

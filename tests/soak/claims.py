@@ -58,13 +58,15 @@ class Claims:
 
     def may_be_for_a_cap(self, when: float, job: Job, victim: Job) -> bool:
         """A2, A5: whether the victim holds something that the job may have lacked."""
-        line = self._line
-        claimants = [claim.job for claim in self.open if claim.job.key != job.key]
-        holders = needless.holders(line, job, claimants)
         return any(
-            cap.is_relieved and cap.amount(victim) and not cap.has_room(job, holders)
-            for cap in caps.of(line, job, when - SLACK)
+            cap.is_relieved and cap.amount(victim) and self.may_lack(job, cap)
+            for cap in caps.of(self._line, job, when - SLACK)
         )
+
+    def may_lack(self, job: Job, cap: caps.Cap) -> bool:
+        """At any time between the looks."""
+        claimants = [claim.job for claim in self.open if claim.job.key != job.key]
+        return not cap.has_room(job, needless.holders(self._line, job, claimants))
 
     def add_victim(self, when: float, job: Job, victim: Job) -> None:
         earlier = next((c for c in self.open[::-1] if c.job.key == job.key), None)
@@ -90,7 +92,7 @@ class Claims:
         key = line.by_id[event.job]
         heirs = line.before.get(key, line.last[key]), line.last[key]
         victims = []
-        if claim and any(self._may_be_ahead(heir, claim.job) for heir in heirs):
+        if claim and any(self._may_be_ahead(heir, claim) for heir in heirs):
             self._verdict.seen["claims that passed to a job ahead"] += 1
             self.open.remove(claim)
             victims = claim.victims
@@ -110,9 +112,10 @@ class Claims:
         if claim.victims:
             self._in_vain.append((claim, how))
 
-    def _may_be_ahead(self, other: Job, job: Job) -> bool:
-        shares_a_queue = bool({*other.queues} & {*job.queues})
-        return shares_a_queue and room.may_be_ahead(self._line, other, job)
+    def _may_be_ahead(self, other: Job, claim: Claim) -> bool:
+        if {*other.queues}.isdisjoint(claim.job.queues):
+            return False
+        return room.may_be_ahead(self._line, other, claim.job, claim.begin)
 
     def _check_deadline(self, when: float, job: Job, victim: Job) -> None:
         submission = self._line.submissions[job.name]
@@ -131,7 +134,7 @@ class Claims:
             if (
                 (other.qos, other.partitions) == ("high", job.partitions)
                 and line.request(other).reservation == line.request(job).reservation
-                and line.waited_longer(other, job)
+                and line.is_ahead(other, job, since)
                 and line.usable_nodes(other, job.partitions, since)
             ):
                 self._verdict.seen["claims behind a waiting high job"] += 1
@@ -192,7 +195,7 @@ class Claims:
         ):
             return True  # A5: it comes back after the epilog
         return claim.job.qos == "high" and any(
-            other.begin < claim.begin and self._may_be_ahead(other.job, claim.job)
+            other.begin < claim.begin and self._may_be_ahead(other.job, claim)
             for other in self.open
         )
 

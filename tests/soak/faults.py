@@ -23,7 +23,8 @@ class Faults:
         self._last_up: dict[int, float] = {}
         self._survivors: dict[tuple[Key, int], float] = {}  # by job and restarts
         self._quota = layout.quota
-        recorder.record(Quota(0, 0, "research", self._quota))
+        for quota in layout.quotas(self._quota):
+            recorder.record(Quota(0, 0, *quota))
 
     def begin_one(self, names: list[str]) -> None:
         """Every fault has its turn before any has a second."""
@@ -157,11 +158,26 @@ class Faults:
             "delete-queue", "passing", "scontrol delete PartitionName=passing"
         )
 
+    def pause(self) -> Fault:
+        """Of one queue, or of all; then main may be resumed before the others."""
+        queue = self._random.choice(["", "main", "research", "shared"])
+        self._pause(queue)
+        yield self._random.uniform(2, 6)
+        if not queue:
+            self._pause("main", is_undo=True)
+            yield self._random.uniform(0, 4)
+        self._pause(queue, is_undo=True)
+        yield self._random.uniform(5, 15)
+
+    def _pause(self, queue: str, is_undo: bool = False) -> None:
+        options = [f"--partition={queue}"] if queue else []
+        self._recorder.order("pause", queue, *options, is_undo=is_undo)
+
     def reconfigure(self) -> Fault:
         begin = time.time()
         self._quota = self._layout.quota + self._random.randint(0, GPUS_PER_NODE)
         settings = self._recorder.folder / "etc/sclass.conf"
-        settings.write_text(f"Queue=research GPUs={self._quota}\n")
+        settings.write_text("\n".join([*self._layout.sclass_conf(self._quota), ""]))
         self._recorder.act("reconfigure", "", "scontrol reconfigure")
         self._note_survivors()  # from 23.11 on, slurmctld starts anew
         self._recorder.record(Quota(begin, time.time(), "research", self._quota))
@@ -211,6 +227,7 @@ FAULTS: dict[str, tuple[str, Callable[[Faults], Fault]]] = {
     "reserved-gpus": ("reservation", Faults.reserved_gpus),
     "maintenance": ("maintenance", Faults.maintenance),
     "partition": ("partition", Faults.partition),
+    "pause": ("pause", Faults.pause),
     "reconfigure": ("controller", Faults.reconfigure),
     "accounting": ("controller", Faults.accounting_outage),
     "restart": ("controller", Faults.restart),

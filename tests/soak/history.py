@@ -114,6 +114,17 @@ class Action(NamedTuple):
     succeeded: bool
 
 
+class Order(NamedTuple):
+    """The command `sclass VERB`, or its opposite. One that failed may have acted."""
+
+    begin: float
+    end: float
+    verb: str  # pause, promote, protect or saved
+    target: str  # a submission's name, a queue, or "" for all queues
+    is_undo: bool
+    succeeded: bool
+
+
 class Quota(NamedTuple):
     """It came into force between `begin` and `end`."""
 
@@ -170,7 +181,8 @@ class End(NamedTuple):
 
 
 Logged = Preemption | Takeover | ClaimEnd
-Event = Look | Submission | Blocks | Action | Quota | Logged | SafetyNet | Refusal | End
+Done = Submission | Action | Order | Quota
+Event = Look | Blocks | Done | Logged | SafetyNet | Refusal | End
 _KINDS = {kind.__name__: kind for kind in get_args(Event)}
 
 

@@ -19,6 +19,8 @@ CLASSES: dict[str, list[str]] = {
     "shared-cluster": ["shared-cluster"],
     "plain": [],  # not managed
 }
+# Seconds, by queue and class. `low` stops only shared work, so it must never wait.
+PATIENCE = {("research", "medium"): 5, ("main", "low"): 600}
 # How much there is of what jobs draw on besides nodes.
 POOLS = {
     "solver": 4,  # licenses
@@ -71,6 +73,8 @@ class Layout:
         self.reserved = self.nodes[:1]
         self.maintained = self.nodes[half - 1 : half + 1]
         self.quota = GPUS_PER_NODE * half * 3 // 4  # of research, to begin with
+        self.joint_quota = GPUS_PER_NODE * count * 3 // 4  # of main and research
+        self.high_quota = GPUS_PER_NODE * ((half + 1) // 2)  # of high jobs in main
         self.by_type = {"a100": self.nodes[0::2], "h100": self.nodes[1::2]}
         self.has_blocks = release >= 2405
         self.block_size = 2 if self.has_blocks else count
@@ -106,6 +110,26 @@ class Layout:
             settings.append("TopologyPlugin=topology/block")
         return settings
 
+    def quotas(self, research: int) -> list[tuple[str, int, str]]:
+        """Queues, GPUs and class of each."""
+        return [
+            ("research", research, ""),
+            ("main,research", self.joint_quota, ""),
+            ("main", self.high_quota, "high"),
+        ]
+
+    def sclass_conf(self, research: int) -> list[str]:
+        return [
+            *(
+                f"Queue={queues} {f'Class={qos} ' if qos else ''}GPUs={gpus}"
+                for queues, gpus, qos in self.quotas(research)
+            ),
+            *(
+                f"Queue={queue} Class={qos} Patience={seconds}"
+                for (queue, qos), seconds in PATIENCE.items()
+            ),
+        ]
+
     def sandbox_options(self) -> list[str]:
         return [
             *(
@@ -119,7 +143,7 @@ class Layout:
                 f"--partition={queue} {queue_settings(queue, nodes)}"
                 for queue, nodes in self.queues.items()
             ),
-            f"--sclass=Queue=research GPUs={self.quota}",
+            *(f"--sclass={line}" for line in self.sclass_conf(self.quota)),
             *(f"--conf={setting}" for setting in self._settings()),
         ]
 

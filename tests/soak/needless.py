@@ -2,7 +2,7 @@
 
 import room
 from history import Job
-from timeline import SLACK, Timeline, rank
+from timeline import HANDOVER, SLACK, Timeline, rank
 
 
 def _sees_all_runs(line: Timeline) -> bool:
@@ -16,7 +16,9 @@ def _sees_all_runs(line: Timeline) -> bool:
 
 def _may_keep_room(line: Timeline, job: Job, preemptor: Job) -> bool:
     """Slurm's order within a lower class is a reason to wait, and none to preempt."""
-    return rank(job) > rank(preemptor) or job.qos == "high" or job.key in line.victims
+    if rank(job) > rank(preemptor) or job.qos == "high" or job.key in line.victims:
+        return True
+    return bool(line.orders.maybe("promote", job, line.previous.begin))
 
 
 def open_nodes(line: Timeline, preemptor: Job, when: float) -> set[int]:
@@ -57,14 +59,16 @@ def holders(line: Timeline, preemptor: Job, claimants: list[Job]) -> list[Job]:
 
     def may_hold_claim(job: Job) -> bool:
         """P3: the log does not tell of those without victims."""
+        if job.held and line.before.get(job.key, job).held:
+            return False
         if {*job.queues} & {*preemptor.queues}:
-            if room.may_be_ahead(line, job, preemptor):
+            if room.may_be_ahead(line, job, preemptor, line.previous.begin):
                 return True
         return any(
             job.key == claimant.key
             or job.qos == claimant.qos == "high"
             and {*job.queues} & {*claimant.queues}
-            and room.may_be_ahead(line, job, claimant)
+            and room.may_be_ahead(line, job, claimant, line.look.end - HANDOVER)
             for claimant in claimants
         )
 

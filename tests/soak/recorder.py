@@ -12,8 +12,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import IO
 
-from history import Action, ClaimEnd, Event, Job, Key, Look, Preemption, Refusal
-from history import SafetyNet, Takeover, encode, expand
+from history import Action, ClaimEnd, Event, Job, Key, Look, Order, Preemption
+from history import Refusal, SafetyNet, Takeover, encode, expand
 
 SANDBOX = Path(__file__).resolve().parents[2] / "contrib" / "sandbox"
 PATIENCE = 180  # seconds without a controller
@@ -60,6 +60,7 @@ class Recorder:
             ["bash", "-c", 'source "$0/env" && env -0', folder], text=True
         )
         self.env = dict(item.split("=", 1) for item in dump.split("\0") if item)
+        self.is_stock = self.env["SANDBOX_MODE"] != "sclass"
         users = self.env["SANDBOX_USER"], self.env["SANDBOX_OTHER_USER"]
         self.users = [user for user in users if user]  # two, if root runs it
         self._history = stack.enter_context((folder / "history").open("w", 1))
@@ -112,6 +113,13 @@ class Recorder:
         succeeded = self.run(*command.split(), user=user)
         self.record(Action(begin, time.time(), verb, target, succeeded))
         return succeeded
+
+    def order(self, verb: str, target: str, *words: str, is_undo: bool = False) -> None:
+        undo = ["resume"] if verb == "pause" else [verb, "--undo"]
+        if not self.is_stock:
+            begin = time.time()
+            succeeded = self.run("sclass", *(undo if is_undo else [verb]), *words)
+            self.record(Order(begin, time.time(), verb, target, is_undo, succeeded))
 
     def daemon(self, verb: str, target: str, action: str, name: str) -> None:
         begin = time.time()

@@ -47,7 +47,10 @@ def _is_behind(line: Timeline, rival: Job, job: Job) -> bool:
         return False
     if _tier(rival) != _tier(job):
         return _tier(rival) < _tier(job)
-    if rival.restarts or rival.offset:
+    since = line.previous.begin
+    if rival.queues == job.queues and line.is_promoted_over(job, rival, since):
+        return True
+    if rival.restarts or rival.offset or line.orders.maybe("promote", rival, since):
         return False
     if rival.priority != job.priority:
         return rival.priority < job.priority
@@ -55,11 +58,11 @@ def _is_behind(line: Timeline, rival: Job, job: Job) -> bool:
     return not job.restarts and submissions[0].begin > submissions[1].begin
 
 
-def may_be_ahead(line: Timeline, other: Job, job: Job) -> bool:
+def may_be_ahead(line: Timeline, other: Job, job: Job, since: float) -> bool:
     """In a queue that both are in."""
     if rank(other) != rank(job):
         return rank(other) > rank(job)
-    return job.qos != "high" or not line.waited_longer(job, other)
+    return job.qos != "high" or not line.is_ahead(job, other, since)
 
 
 def _withheld(line: Timeline, job: Job, rival: Job) -> set[int]:
@@ -69,7 +72,7 @@ def _withheld(line: Timeline, job: Job, rival: Job) -> set[int]:
         if queue != job.partitions or not job.qos == rival.qos == "high":
             if not _is_behind(line, rival, job):
                 nodes |= line.possible_nodes(rival, queue)
-        elif not line.waited_longer(job, rival):  # O1
+        elif not line.is_ahead(job, rival, line.previous.begin):  # O1
             wanted = line.possible_nodes(rival, queue)
             is_same = line.request(rival).reservation == line.request(job).reservation
             nodes |= set(line.queue_nodes(job)) if wanted and is_same else wanted

@@ -1,7 +1,6 @@
 """A seeded random workload with faults, on a sandbox; then check.py's verdict."""
 
 import argparse
-import math
 import os
 import re
 import shutil
@@ -18,7 +17,9 @@ from faults import FAULTS, Faults
 from history import Blocks, End, Key
 from jobs import Requests
 from layout import JOB_LOCK, Layout
+from operators import Operators
 from recorder import SANDBOX, Recorder
+from scenes import SCENES, Stage
 from timeline import BOUND
 from users import Users
 from verdict import RULES, Verdict
@@ -27,7 +28,7 @@ STEP = 0.3  # seconds between looks
 PENDING_PER_NODE = 5
 STANDSTILL = 60  # seconds
 CALM = BOUND + 5  # seconds
-OVERTIME = 4  # times --jobs, at most, to meet enough cases
+ROUNDS = 5  # of scenes, at most: one may fall between two looks
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -73,11 +74,14 @@ class Soak:
         self._layout = layout
         self._recorder = recorder
         self._random = Random(options.seed)
-        stock = recorder.env["SANDBOX_MODE"] != "sclass"
+        stock = recorder.is_stock
         requests = Requests(
             Random(f"jobs {options.seed}"), layout, stock, options.plain, options.omit
         )
         self._users = Users(self._random, recorder, requests)
+        self._operators = Operators(
+            Random(f"operators {options.seed}"), recorder, self._users
+        )
         self._faults = Faults(Random(f"faults {options.seed}"), recorder, layout)
         self._looked = self._moved = time.time()
         self._next_fault = time.time() + options.fault_interval
@@ -94,6 +98,8 @@ class Soak:
         if self._load():
             self._faults.mend()
             self._empty()
+            self._add_cases()
+            recorder.record(End(time.time()))
 
     def _look(self) -> None:
         time.sleep(max(0, self._looked + STEP - time.time()))
@@ -117,12 +123,27 @@ class Soak:
                 phase()
                 if options.until and set(options.until) <= self._judge().broken():
                     return False
-            if users.submitted >= options.jobs * OVERTIME or (
-                users.submitted >= options.jobs
-                and not self._judge().too_few(options.cases)
-            ):
+            if users.submitted >= options.jobs:
                 break
         return True
+
+    def _add_cases(self) -> None:
+        """Of the rules that the random load has met too seldom."""
+        stage = Stage(self._layout, self._recorder, self._users, self._look)
+        for _ in range(ROUNDS):
+            verdict = self._judge()
+            lacking = {
+                rule: self._options.cases - verdict.cases[rule]
+                for rule in verdict.too_few(self._options.cases)
+                if rule in SCENES
+            }
+            if verdict.violations or not lacking:
+                return
+            counts = ", ".join(f"{count} {rule}" for rule, count in lacking.items())
+            print(f"Staging the cases that are lacking: {counts}", flush=True)
+            for scene in dict.fromkeys(SCENES[rule] for rule in lacking):
+                for _ in range(max(n for r, n in lacking.items() if SCENES[r] is scene)):
+                    stage.play(scene)
 
     def _judge(self) -> Verdict:
         return check.judge(self._recorder.folder / "history")
@@ -131,14 +152,15 @@ class Soak:
         """Until the next calm is due, or the last of --jobs has just been submitted."""
         options, users = self._options, self._users
         end = time.time() + options.calm_interval
-        last = options.jobs if users.submitted < options.jobs else math.inf
-        while time.time() < end and users.submitted < last:
+        while time.time() < end and users.submitted < options.jobs:
             self._look()
             self._faults.clean_up()
             self._submit_some()
             if self._random.random() < options.nodes / 24:
                 users.meddle()
             users.release(chance=0.1)
+            if not options.plain:
+                self._operators.act()
             if options.faults and time.time() > self._next_fault:
                 self._faults.begin_one(options.faults)
                 self._next_fault = time.time() + options.fault_interval
@@ -178,7 +200,6 @@ class Soak:
             self._faults.clean_up()
             self._users.release(chance=1)
             self._look()
-        self._recorder.record(End(time.time()))
 
 
 def slurm_release(build: Path) -> int:

@@ -6,11 +6,13 @@ for BOUND seconds.
 
 import caps
 import room
+import shields
 from history import Job, Key
 from timeline import BOUND, COMPLETING, Timeline, rank
 from verdict import Verdict
 
 FOR_A_VICTIM = 120.0  # seconds on top of COMPLETING, if that is who is leaving
+CHANCE = 1.1  # seconds in which the scheduler looks at a job at least once
 
 
 class Stalls:
@@ -18,11 +20,14 @@ class Stalls:
         self._line = line
         self._verdict = verdict
         self._free_since: dict[Key, float] = {}
+        self._held_since: dict[tuple[Key, str], float] = {}  # by that rule alone
+        self._held_before = self._held_since
 
     def check_look(self) -> None:
         line, now = self._line, self._line.look.end
         self._survey()
         earlier, self._free_since = self._free_since, {}
+        self._held_before, self._held_since = self._held_since, {}
         for job in line.eligible(now):
             freedom = next(
                 filter(None, (self._freedom(job, q) for q in job.queues)), ""
@@ -35,6 +40,14 @@ class Stalls:
                 self._verdict.fail("STALL", now, f"{job} could {freedom}")
                 self._free_since[job.key] = float("inf")  # once is enough
 
+    def _note_held(self, job: Job, rule: str) -> None:
+        """That is a case of the rule, once the scheduler has had time to break it."""
+        key, now = (job.key, rule), self._line.look.end
+        since = self._held_since.setdefault(key, self._held_before.get(key, now))
+        if now > since + CHANCE:
+            self._verdict.cases[rule] += 1
+            self._held_since[key] = float("inf")
+
     def _survey(self) -> None:
         line = self._line
         jobs = line.jobs.values()
@@ -45,22 +58,27 @@ class Stalls:
         self._claimants = [job for job in pending if self._holds_claim(job)]
         self._rivals = [job for job in pending if not self._is_at_its_limit(job)]
         self._rivals.sort(key=rank, reverse=True)  # the first few mostly settle it
+        self._over_class_quota = {
+            job.key
+            for job in self._rivals
+            for cap in caps.quotas(line, job, line.previous.begin)
+            if cap.qos and len(job.queues) == 1 and cap.is_full(job, self._running)
+        }
 
     def _is_at_its_limit(self, job: Job) -> bool:
         """Certainly, whomever it stops (A5)."""
         line = self._line
-        return any(
-            cap.is_full(
-                job,
-                (
-                    other
-                    for other in self._running
-                    if not cap.is_relieved
-                    or not (line.may_preempt(job, other) or line.is_leaving(other))
-                ),
-            )
-            for cap in caps.pools(line, job)
-        )
+
+        def may_go(other: Job) -> bool:
+            rules = shields.certain(line, job, other, line.look.begin) - {"P6"}
+            return line.is_leaving(other) or line.may_preempt(job, other) and not rules
+
+        for cap in caps.pools(line, job):
+            holders = filter(cap.amount, self._running)
+            staying = (j for j in holders if not (cap.is_relieved and may_go(j)))
+            if cap.is_full(job, staying):
+                return True
+        return False
 
     def _holds_claim(self, job: Job) -> bool:
         line = self._line
@@ -76,19 +94,41 @@ class Stalls:
         nodes = line.usable_nodes(job, queue, now, magnetic=True)
         nodes -= {node for other in self._claimants for node in line.queue_nodes(other)}
         nodes -= line.completing_since.keys()
-        usable, nodes = nodes, room.uncontested(line, job, nodes, self._rivals)
+        rivals = [
+            rival
+            for rival in self._rivals
+            if rival.key not in self._over_class_quota or rank(rival) <= rank(job)  # A4
+        ]
+        usable, nodes = nodes, room.uncontested(line, job, nodes, rivals)
         if not nodes:
             return ""
         if where := self._fits(job, nodes, self._running):
             return f"start on {where}"
+        if room.where(line, job, nodes, self._running) and any(
+            cap.rule == "A4" and cap.is_full(job, self._running)
+            for cap in caps.quotas(line, job, now)
+        ):
+            self._note_held(job, "A4")
         if self._may_await_others(job):
             return ""
         # Room that backfill keeps for another job is no reason to preempt (O4).
         if job.qos != "high" and self._fits(job, usable, self._running):
             return ""
-        staying = [other for other in self._running if not line.may_preempt(job, other)]
-        where = self._fits(job, nodes, staying)
-        return where and f"preempt on {where}"
+        if where := self._fits(job, nodes, self._staying(job)):
+            return f"preempt on {where}"
+        for rule in "C1", "P6":
+            if self._fits(job, nodes, self._staying(job, but_for=rule)):
+                self._note_held(job, rule)
+        return ""
+
+    def _staying(self, job: Job, but_for: str = "") -> list[Job]:
+        line = self._line
+        return [
+            other
+            for other in self._running
+            if not line.may_preempt(job, other)
+            or shields.possible(line, job, other) - {but_for}
+        ]
 
     def _may_await_others(self, job: Job) -> bool:
         """P2: resources that are about to be idle come before any victim."""

@@ -8,9 +8,10 @@ from typing import Any
 
 from check import Checker
 from history import Action, Blocks, ClaimEnd, End, Event, Job, Key, Look, Preemption
-from history import Quota, Refusal, SafetyNet, Submission, Takeover
+from history import Order, Quota, Refusal, SafetyNet, Submission, Takeover
 from layout import MAX_TIME
 from request import Request
+from scenes import SCENES
 from verdict import REFUSALS, RULES
 
 QUEUES = {"main": "n[1-2]", "research": "n[2-3]", "shared": "n[1-3]"}
@@ -95,6 +96,12 @@ class Story:
         now, target = self._tick(), self._jobs[id_].name if id_ else ""
         self.events.append(Action(now, now, verb, target, True))
 
+    def order(self, verb: str, target: int | str, is_undo: bool = False) -> None:
+        name = self._jobs[target].name if isinstance(target, int) else target
+        now = self._tick()
+        self.events.append(Order(now, now, verb, name, is_undo, True))
+        self.look()
+
     def act_on_node(self, verb: str, node: int) -> None:
         now = self._tick()
         self.events.append(Action(now, now, verb, str(node), True))
@@ -111,6 +118,9 @@ class StoryTest(unittest.TestCase):
         """Most stories leave idle nodes beside their victims."""
         violations = Checker(self.story.events).verdict.violations
         self.assertEqual(" ".join(v.rule for v in violations if v.rule != but), rules)
+
+    def cases(self, rule: str) -> int:
+        return Checker(self.story.events).verdict.cases[rule]
 
 
 class CheckerTest(StoryTest):
@@ -230,6 +240,30 @@ class CheckerTest(StoryTest):
         self.story.start(self.story.submit("low"), gpus="7")
         self.expect("A1")
 
+    def test_a4_nor_may_a_joint_one_or_that_of_a_class(self) -> None:
+        for quota, qos, queue, rules in [
+            (Quota(0, 0, "main,research", 7), "low", "research", "A4"),
+            (Quota(0, 0, "main,research", 7), "shared-low", "shared", ""),
+            (Quota(0, 0, "main", 7, "high"), "high", "main", "A4"),
+            (Quota(0, 0, "main", 7, "high"), "high", "research", ""),
+            (Quota(0, 0, "main", 7, "high"), "low", "main", ""),
+        ]:
+            with self.subTest(quota=quota, qos=qos, queue=queue):
+                story = self.story = Story()
+                story.events.append(quota)
+                story.start(story.submit("high"))
+                story.start(story.submit(qos, queue), node=2)
+                self.expect(rules)
+
+    def test_a4_only_a_job_within_its_class_s_quota_holds_lower_ones_back(self) -> None:
+        for quota, rules in (11, ""), (12, "O3"):
+            story = self.story = Story()
+            story.events.append(Quota(0, 0, "main", quota, "high"))
+            story.start(story.submit("high"))
+            story.submit("high", gpus=8)
+            story.start(story.submit("low"), node=2)
+            self.expect(rules)
+
     def test_a5_nor_may_a_limit(self) -> None:
         for gpus in "0", "1", "2":
             self.expect()
@@ -250,7 +284,7 @@ class CheckerTest(StoryTest):
                 victim = story.start(story.submit("low", pool=pool, amount=held))
                 story.preempt(victim, story.submit("high", pool="family", amount=4))
                 self.expect(rules, but="")
-                self.assertEqual(Checker(story.events).verdict.cases["A5"], held == 8)
+                self.assertEqual(self.cases("A5"), held == 8)
 
     def test_a_gpu_has_one_job(self) -> None:
         self.story.start(self.story.submit("low"), node=1, gpus="0,2-3")
@@ -306,6 +340,9 @@ class CheckerTest(StoryTest):
         )
         with redirect_stdout(io.StringIO()):
             self.assertEqual([verdict.report(0), verdict.report(1)], [0, 1])
+
+    def test_each_has_a_scene_to_make_up_for_that(self) -> None:
+        self.assertEqual({*Checker([]).verdict.too_few(1)}, {*SCENES})
 
     def test_and_for_a_feature_that_was_always_refused(self) -> None:
         refusal = Submission(0, 0, "s", False, Request([], feature="prefer"))
@@ -368,6 +405,105 @@ class CheckerTest(StoryTest):
             story.change(job, state="CANCELLED")
             story.end()
             self.expect(rules)
+
+
+class OrdersTest(StoryTest):
+    def test_c1_neither_side_of_a_preemption_is_paused(self) -> None:
+        for paused, resumed, rules in [
+            ("main", None, "C1"),
+            ("shared", None, "C1"),
+            ("", None, "C1"),
+            ("", "main", "C1"),
+            ("research", None, ""),
+            ("main", "main", ""),
+            ("main", "", ""),
+        ]:
+            with self.subTest(paused=paused, resumed=resumed):
+                story = self.story = Story()
+                victim = story.start(story.submit("shared-low", "shared"))
+                story.order("pause", paused)
+                story.act("crash")
+                if resumed is not None:
+                    story.order("pause", resumed, is_undo=True)
+                story.preempt(victim, story.submit("high"))
+                self.expect(rules)
+
+    def test_c2_the_last_to_be_promoted_goes_first(self) -> None:
+        for qos in "high", "low":
+            for promoted, starter, rules in [
+                ([2], 2, ""),
+                ([2], 1, "C2"),
+                ([2, 1], 1, ""),
+                ([2, 1], 2, "C2"),
+            ]:
+                with self.subTest(qos=qos, promoted=promoted, starter=starter):
+                    story = self.story = Story()
+                    story.submit(qos)
+                    story.submit(qos)
+                    for id_ in promoted:
+                        story.order("promote", id_)
+                    story.start(starter)
+                    self.expect(rules)
+                    self.assertEqual(self.cases("C2"), 1)
+
+    def test_c2_below_high_that_goes_for_its_own_nodes(self) -> None:
+        self.story.order("promote", self.story.submit("low", allowed=[2]))
+        self.story.start(self.story.submit("low"), node=1)
+        self.expect()
+
+    def test_c2_a_promotion_that_is_taken_back_excuses_nothing(self) -> None:
+        story = self.story
+        story.submit("high")
+        story.order("promote", second := story.submit("high"))
+        story.order("promote", second, is_undo=True)
+        story.start(second)
+        self.expect("O1")
+
+    def test_c3_a_protected_run_is_no_victim(self) -> None:
+        for then, rules in ("", "C3"), ("undo", ""), ("requeue", ""):
+            story = self.story = Story()
+            story.order("protect", victim := story.start(story.submit("low")))
+            if then == "undo":
+                story.order("protect", victim, is_undo=True)
+            elif then == "requeue":
+                story.change(victim, restarts=1)
+            story.preempt(victim, story.submit("high"))
+            self.expect(rules)
+
+    def test_v5_of_two_like_jobs_the_one_that_saved_last_goes(self) -> None:
+        for savers, victim, rules, cases in [
+            ([1], 1, "", 1),
+            ([1], 2, "V5", 0),
+            ([1, 2], 1, "V5", 0),
+            ([2, 1], 1, "", 1),
+        ]:
+            with self.subTest(savers=savers, victim=victim):
+                story = self.story = Story()
+                story.fill("low", 1)
+                story.fill("low", 2)
+                story.wait(2)
+                for id_ in savers:
+                    story.order("saved", id_)
+                story.preempt(victim, story.submit("high"))
+                self.expect(rules, but="")
+                self.assertEqual(self.cases("V5"), cases)
+
+    def test_p6_base_work_goes_early_only_if_it_has_saved(self) -> None:
+        for victim, saves, seconds, rules in [
+            (("low", "research"), False, 0, "P6"),
+            (("low", "research"), True, 0, ""),
+            (("low", "research"), False, 5, ""),
+            (("shared-low", "shared"), False, 0, ""),
+        ]:
+            with self.subTest(victim=victim, saves=saves, seconds=seconds):
+                story = self.story = Story()
+                id_ = story.start(story.submit(*victim), node=3)
+                if saves:
+                    story.order("saved", id_)
+                patient = story.submit("medium", "research")
+                story.wait(seconds)
+                story.preempt(id_, patient)
+                self.expect(rules)
 
 
 class ClaimsTest(StoryTest):
@@ -562,6 +698,43 @@ class StallsTest(StoryTest):
                 self.story.start(holder, node=1 if queue == "main" else 3)
                 job = self.story.submit("high", pool=pool, amount=1)
                 self.expect_stalled(*[job] * stalls)
+
+    def test_a4_its_class_s_quota_holds_it_back_and_no_lower_class(self) -> None:
+        self.story.events.append(Quota(0, 0, "main", 8, "high"))
+        self.story.submit("high")
+        self.expect_stalled(self.story.submit("low"))
+        self.assertEqual(self.cases("A4"), 1)
+
+    def test_c1_c3_it_preempts_only_once_the_order_is_taken_back(self) -> None:
+        targets: dict[str, int | str] = {"pause": "main", "protect": 2}
+        for verb, target in targets.items():
+            self.setUp()
+            self.story.fill("low", 1)
+            self.story.order(verb, target)
+            job = self.story.submit("high")
+            self.expect_stalled()
+            self.assertEqual(self.cases("C1"), verb == "pause")
+            self.story.order(verb, target, is_undo=True)
+            self.expect_stalled(job)
+
+    def test_c2_a_promoted_job_is_held_back_by_none_of_its_class(self) -> None:
+        for qos in "high", "low":
+            self.setUp()
+            self.story.submit(qos, nodes=2)
+            self.story.order("promote", job := self.story.submit(qos))
+            self.expect_stalled(job)
+
+    def test_p6_patience_ends(self) -> None:
+        self.story.fill("low", 3, "research")
+        job = self.story.submit("medium", "research")
+        self.story.wait(12)
+        self.expect()
+        self.assertEqual(self.cases("P6"), 1)
+        self.expect_stalled(job)
+
+    def test_p6_and_never_spares_shared_work(self) -> None:
+        self.story.fill("shared-low", 1, "shared")
+        self.expect_stalled(self.story.submit("low"))
 
     def test_time_min_gets_a_job_in_before_the_maintenance(self) -> None:
         self.story.reservations = {"maintenance": "n[1-2]"}

@@ -9,9 +9,11 @@ import math
 import sys
 from collections import defaultdict
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from history import Action, Job, Key, Look, Quota, Submission, expand
 from layout import CLASSES, MAINTENANCE_AHEAD, MAX_TIME
+from orders import Orders
 from request import Request
 
 # Slurm notices by the second that a start time has come, or a node is back.
@@ -40,6 +42,11 @@ def is_hindered(job: Job, now: float) -> bool:
     """By something of its own."""
     is_parked = job.held or job.dependent or job.minutes > MAX_TIME
     return bool(is_parked or job.completing or job.eligible > now)
+
+
+class Bounds(NamedTuple):
+    earliest: float
+    latest: float
 
 
 @dataclass
@@ -72,12 +79,14 @@ class Timeline:
         self.claimed: dict[int, list[float]] = defaultdict(list)  # when, by job id
         self.crashes: list[float] = []
         self.quotas: list[Quota] = []
+        self.orders = Orders()
         self._waits: dict[Key, Wait] = {}
         self._node_since: dict[int, float] = {}  # up, and reserved as now
         self._queue_since: dict[str, float] = {}
 
     def add_action(self, action: Action) -> None:
         self.actions[action.target].append(action)
+        self.orders.add_action(action)
         if action.verb in NODE_VERBS:
             self._node_since.pop(int(action.target), None)
         elif action.verb in ("restart", "takeover", "reconfigure"):
@@ -105,6 +114,7 @@ class Timeline:
         self.starts = []
         for job in look.changed:
             self._add_job(job)
+        self.orders.add_look(self.jobs)
         self.by_id = {job.id: key for key, job in self.jobs.items()}
         for job in self.jobs.values():
             if job.state == "PENDING":
@@ -295,7 +305,24 @@ class Timeline:
         before = self.before.get(job.key)
         return not before or "PENDING" in (before.state, job.state)
 
-    def waited_longer(self, job: Job, other: Job) -> bool:
+    def eligible_since(self, job: Job) -> Bounds:
+        wait = self._waits[job.key]
+        return Bounds(wait.earliest, wait.since)
+
+    def is_promoted_over(self, job: Job, other: Job, since: float) -> bool:
+        """C2: certainly, and all that time."""
+        ours = self.orders.surely("promote", job, since)
+        theirs = self.orders.maybe("promote", other, since)
+        return ours is not None and (theirs is None or theirs.end < ours.begin)
+
+    def is_ahead(self, job: Job, other: Job, since: float) -> bool:
+        """Of two high jobs: certainly, and all that time."""
+        if self.is_promoted_over(job, other, since):
+            return True
+        is_passed = self.orders.maybe("promote", other, since)
+        return not is_passed and self._waited_longer(job, other)
+
+    def _waited_longer(self, job: Job, other: Job) -> bool:
         if job.name == other.name:
             return job.task < other.task and not (
                 job.restarts or self.actions[job.name]

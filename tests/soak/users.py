@@ -25,16 +25,26 @@ class Users:
     def in_state(self, *states: str) -> list[Job]:
         return [job for job in self._recorder.jobs.values() if job.state in states]
 
-    def submit(self) -> None:
-        recorder = self._recorder
+    def simple(self, *states: str) -> list[Job]:
+        return [job for job in self.in_state(*states) if job.name in self._simple]
+
+    def next_name(self) -> str:
         self._attempts += 1
-        name = f"s{self._attempts}"
-        request = self._drawn[name] = self._requests.draw(
+        return f"s{self._attempts}"
+
+    def submit(self) -> None:
+        name = self.next_name()
+        request = self._requests.draw(
             name,
-            list(recorder.queues),
-            "kept" in recorder.reservations,
-            [job.id for job in self.in_state("RUNNING") if job.name in self._simple],
+            list(self._recorder.queues),
+            "kept" in self._recorder.reservations,
+            [job.id for job in self.simple("RUNNING")],
         )
+        self.send(name, request)
+
+    def send(self, name: str, request: Request) -> None:
+        recorder = self._recorder
+        self._drawn[name] = request
         request.user = self._random.choice(recorder.users)
         begin = time.time()
         if request.is_batch:
@@ -51,9 +61,7 @@ class Users:
     def meddle(self) -> None:
         """Changes one job, which may have moved on since the last look."""
         random = self._random
-        jobs = [
-            j for j in self.in_state("PENDING", "RUNNING") if j.name in self._simple
-        ]
+        jobs = self.simple("PENDING", "RUNNING")
         if not jobs:
             return
         job = random.choice(jobs)
@@ -70,9 +78,9 @@ class Users:
             if other := MOVES.get(job.partitions):
                 commands["move"] = f"{update} Partition={other}"
         verb = random.choice(list(commands))
-        self._act(verb, job, commands[verb])
+        self.act(verb, job, commands[verb])
 
-    def _act(self, verb: str, job: Job, command: str) -> None:
+    def act(self, verb: str, job: Job, command: str) -> None:
         self._recorder.act(verb, job.name, command, self._drawn[job.name].user)
 
     def release(self, chance: float) -> None:
@@ -81,15 +89,13 @@ class Users:
             # One component at a time; mostly the first, which leads the others.
             odds = chance / (1 + 3 * job.offset)
             if not self._drawn[job.name].is_batch and self._random.random() < odds:
-                self._act("cancel", job, f"scancel {job.id - job.offset}+{job.offset}")
+                self.act("cancel", job, f"scancel {job.id - job.offset}+{job.offset}")
         for job in self.in_state("PENDING"):
             if self._random.random() >= chance:
                 continue
             if job.held:
                 self._recorder.act("release", job.name, f"scontrol release {job.id}")
             elif job.minutes > MAX_TIME:
-                self._act(
-                    "shorten", job, f"scontrol update JobId={job.id} TimeLimit=60"
-                )
+                self.act("shorten", job, f"scontrol update JobId={job.id} TimeLimit=60")
             elif not self._drawn[job.name].allowed and self._random.random() < 0.2:
-                self._act("cancel", job, f"scancel {job.id}")
+                self.act("cancel", job, f"scancel {job.id}")

@@ -21,6 +21,9 @@ RULES = {
         "starts while a higher class waited",
     ),
     "A1": Rule("starts over the quota", "starts under a quota"),
+    "A4": Rule(
+        "starts over a joint quota or one of a class", "jobs that had room, but for one"
+    ),
     "A5": Rule(
         "starts over a limit or a stock of licenses; STALL and V3 judge the victims",
         "victims that made room in one",
@@ -30,6 +33,21 @@ RULES = {
     "V3": Rule(
         "victims that could have been spared", "victims weighed against the room"
     ),
+    "V5": Rule(
+        "victims whose like had saved later", "victims that had saved later than theirs"
+    ),
+    "P6": Rule(
+        "victims that had not saved, of a job with patience left",
+        "jobs that could have preempted, but for their patience",
+    ),
+    "C1": Rule(
+        "preemptions during a pause", "jobs that could have preempted, but for one"
+    ),
+    "C2": Rule(
+        "starts in the way of a promoted job of the same class",
+        "starts of or beside a promoted job while its class waited",
+    ),
+    "C3": Rule("protected victims", "victims beside a protected job"),
     "STALL": Rule(
         "jobs that could start or preempt, were not held back, and did neither",
         "jobs that were seen free to start or preempt",
