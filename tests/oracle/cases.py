@@ -284,4 +284,8 @@ def draw_case(site: Site, number: int, limited: bool = False) -> Case:
             node._replace(settings=node.settings.replace(" Weight=5", ""))
             for node in case.nodes
         ]
+    # The main scheduler holds a job if a node that it names lacks what it prefers.
+    for request in (each for job in case.requests for each in job.components):
+        if site.release >= 2302 and request.keys() & {"nodelist", "nodefile"}:
+            request.pop("prefer", None)
     return case

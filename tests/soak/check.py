@@ -22,6 +22,15 @@ from timeline import HANDOVER, Timeline, rank
 from verdict import Verdict
 
 
+def _with_it(preemption: Preemption, due: list[Preemption]) -> set[int]:
+    """The other victims of that decision."""
+    return {
+        other.victim
+        for other in due
+        if (other.begin, other.preemptor) == (preemption.begin, preemption.preemptor)
+    } - {preemption.victim}
+
+
 class Checker:
     def __init__(self, events: Iterable[Event]) -> None:
         self.verdict = Verdict()
@@ -109,13 +118,13 @@ class Checker:
                     line.victims[component] = preemption.begin
         for entry in due:
             if isinstance(entry, Preemption):
-                self._check_preemption(entry)
+                self._check_preemption(entry, _with_it(entry, preemptions))
             elif isinstance(entry, Takeover):
                 self._claims.hand_over(entry)
             else:
                 self._claims.end(entry)
         for preemption in preemptions:
-            self._check_need(preemption, preemptions)
+            self._check_need(preemption, _with_it(preemption, preemptions))
 
     def _is_due(self, entry: Logged) -> bool:
         look = self._line.look
@@ -123,7 +132,7 @@ class Checker:
         is_known = job_id in self._line.by_id
         return entry.begin <= (look.end if is_known else look.begin - 0.001)
 
-    def _check_preemption(self, preemption: Preemption) -> None:
+    def _check_preemption(self, preemption: Preemption, others: set[int]) -> None:
         line, seen = self._line, self.verdict.seen
         key = line.by_id.get(preemption.preemptor)
         victim_key = line.by_id.get(preemption.victim)
@@ -146,15 +155,21 @@ class Checker:
         self.verdict.cases["P1"] += 1
         if not any(line.may_preempt(p, v) for p in preemptors for v in victims):
             self._fail("P1", f"{preemptors[0]} preempted {victim}")
-        self._check_shields(preemption.begin, preemptors, victims)
+        keys = [victim_key, *(line.by_id[id_] for id_ in others & line.by_id.keys())]
+        runs = (line.before.get(key, line.last[key]) for key in keys)
+        has_saved = any(line.orders.maybe("saved", job, 0) for job in runs)
+        self._check_shields(preemption.begin, preemptors, victims, has_saved)
         self._claims.add_victim(preemption.begin, preemptors[0], victim)
 
-    def _check_shields(self, when: float, jobs: list[Job], victims: list[Job]) -> None:
+    def _check_shields(
+        self, when: float, jobs: list[Job], victims: list[Job], has_saved: bool
+    ) -> None:
         """Both lists hold what one job may have been at that time."""
         line, job = self._line, jobs[0]
         rules = (shields.certain(line, j, v, when) for j in jobs for v in victims)
         for rule in sorted(set.intersection(*rules)):
-            self._fail(rule, f"{job} preempted {victims[0]}")
+            if not (rule == "P6" and has_saved):
+                self._fail(rule, f"{job} preempted {victims[0]}")
         self.verdict.cases["C3"] += any(
             other.state == "RUNNING"
             and line.may_preempt(job, other)
@@ -163,7 +178,7 @@ class Checker:
             for other in line.jobs.values()
         )
 
-    def _check_need(self, preemption: Preemption, due: list[Preemption]) -> None:
+    def _check_need(self, preemption: Preemption, others: set[int]) -> None:
         line, when = self._line, preemption.begin
         if not {preemption.preemptor, preemption.victim} <= line.by_id.keys():
             return
@@ -181,12 +196,6 @@ class Checker:
         for claim in self._claims.open:
             if claim.job.id != preemptor.id or claim.begin < when - ONE_DECISION:
                 nodes -= self._claims.nodes(claim)
-        others = {
-            other.victim
-            for other in due
-            if (other.begin, other.preemptor) == (when, preemption.preemptor)
-        }
-        others.remove(preemption.victim)
         runs = needless.runs(line, preemptor)
         runs = [job for job in runs if job.id - job.offset not in others]
         # Of a job that no look saw running, the GPUs are not known.

@@ -78,6 +78,10 @@ class Faults:
     def mend(self) -> None:
         while self._due:
             self.advance(hurry=True)
+        # A crash may have undone a deletion.
+        self._recorder.look()
+        for name in self._recorder.reservations:
+            self._unreserve(name)
 
     def _node(self, verb: str, node: int, state: str) -> None:
         command = f"scontrol update NodeName=n{node} State={state} Reason=soak"
@@ -119,8 +123,11 @@ class Faults:
             f" Duration={2 * MAX_TIME} {terms}",
         )
         yield self._random.uniform(8, 25)
-        recorder.act("cancel-reserved", name, f"scancel --reservation={name}")
-        recorder.act("unreserve", name, f"scontrol delete Reservation={name}")
+        self._unreserve(name)
+
+    def _unreserve(self, name: str) -> None:
+        self._recorder.act("cancel-reserved", name, f"scancel --reservation={name}")
+        self._recorder.act("unreserve", name, f"scontrol delete Reservation={name}")
 
     def reservation(self) -> Fault:
         users = ",".join(self._recorder.users)

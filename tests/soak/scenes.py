@@ -4,7 +4,7 @@ A scene only sets the case up. The checker judges it, like the rest of the histo
 """
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from random import Random
 
 import features
@@ -19,6 +19,10 @@ from users import Users
 HALF = GPUS_PER_NODE // 2
 
 
+class Stuck(Exception):
+    """What a scene waits for does not happen."""
+
+
 class Stage:
     def __init__(
         self, layout: Layout, recorder: Recorder, users: Users, look: Callable[[], None]
@@ -30,11 +34,13 @@ class Stage:
         self._names: list[str] = []
 
     def play(self, scene: Callable[["Stage"], None]) -> None:
-        with self._recorder.locked(JOB_LOCK):
-            scene(self)
-            self._cancel(*self._names)
-        self._await(lambda: not any(map(self._is_there, self._names)))
         self._names = []
+        with self._recorder.locked(JOB_LOCK):
+            try:
+                scene(self)
+            finally:
+                self._cancel(*self._names)
+                self._await(lambda: not any(map(self._is_there, self._names)))
 
     def _job(self, name: str) -> Job | None:
         return self._recorder.jobs.get((name, 0, 0))
@@ -46,7 +52,9 @@ class Stage:
     def _await(self, is_done: Callable[[], bool]) -> None:
         """Long enough for the checker to call it a stall."""
         end = time.time() + 2 * BOUND
-        while not is_done() and time.time() < end:
+        while not is_done():
+            if time.time() > end:
+                raise Stuck(f"A scene is stuck with {', '.join(self._names)}")
             self._look()
 
     def _give_a_chance(self) -> None:
@@ -55,28 +63,32 @@ class Stage:
         self._await(lambda: time.time() > end)
         self._look()
 
-    def _submit(
-        self, qos: str, *nodes: int, gpus: int = GPUS_PER_NODE, capped: bool = False
-    ) -> str:
+    def _request(self, qos: str, nodes: Sequence[int], gpus: int) -> Request:
         """On one of the nodes, in main unless that lacks them."""
         queue = "main" if nodes[0] in self._layout.queues["main"] else "research"
         others = hostlist(node for node in self._layout.nodes if node not in nodes)
         options = [
-            f"--wrap=exec flock -s {JOB_LOCK} true",
-            "--output=/dev/null",
             f"--partition={queue}",
             f"--qos={qos}",
             f"--gres=gpu:{gpus}",
             f"--exclude={others}",
         ]
-        request = Request(list(nodes), options, gpus=gpus, gpus_each=gpus, exact=True)
-        if capped:
-            features.parents_cap(request, Random(len(self._names)), self._layout)
+        return Request(list(nodes), options, gpus=gpus, gpus_each=gpus, exact=True)
+
+    def _send(self, request: Request, components: int = 1) -> str:
         self._names.append(name := self._users.next_name())
-        options.append(f"--job-name={name}")
+        each = [*request.options, f"--job-name={name}"]
+        request.options = [
+            f"--wrap=exec flock -s {JOB_LOCK} true",
+            "--output=/dev/null",
+        ]
+        request.options += [*each, *[":", *each] * (components - 1)]
         self._users.send(name, request)
         self._recorder.look()
         return name
+
+    def _submit(self, qos: str, *nodes: int, gpus: int = GPUS_PER_NODE) -> str:
+        return self._send(self._request(qos, nodes, gpus))
 
     def _start(self, *names: str) -> str:
         def all_run() -> bool:
@@ -100,7 +112,10 @@ class Stage:
         self._start(self._submit("high", node))
 
     def idle_nodes(self) -> None:
-        self._start(*(self._submit("low", 1, gpus=1) for _ in range(3)))
+        """Slurm starts no heterogeneous job at its submission, so a look sees it."""
+        request = self._request("low", [1, 2], gpus=1)
+        request.nodes = request.gpus = 2
+        self._start(self._send(request, components=2))
 
     def first_in(self) -> None:
         blocker = self._start(self._submit("high", 1, gpus=HALF))
@@ -122,8 +137,10 @@ class Stage:
         self._give_a_chance()
 
     def full_limit(self) -> None:
-        self._start(self._submit("low", 1, capped=True))
-        self._start(self._submit("high", 2, gpus=HALF, capped=True))
+        for node, qos in enumerate(("low", "high"), 1):
+            request = self._request(qos, [node], GPUS_PER_NODE)
+            features.parents_cap(request, Random(node), self._layout)
+            self._start(self._send(request))
 
     def pause(self) -> None:
         self._start(self._submit("low", 1))

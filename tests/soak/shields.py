@@ -26,7 +26,7 @@ def possible(line: Timeline, job: Job, victim: Job) -> set[str]:
 
 
 def certain(line: Timeline, job: Job, victim: Job, when: float) -> set[str]:
-    """Those that did at that time. A save may end patience early."""
+    """Those that did at that time, unless a save ended its patience."""
     orders = line.orders
 
     def is_paused(queue: str) -> bool:
@@ -40,8 +40,6 @@ def certain(line: Timeline, job: Job, victim: Job, when: float) -> set[str]:
         "C1": queues and (is_paused(victim.partitions) or all(map(is_paused, queues))),
         "C3": orders.surely("protect", victim, when, when),
         # The controller counts in whole seconds.
-        "P6": patience
-        and when < line.eligible_since(job).earliest + patience - 1
-        and not orders.maybe("saved", victim, 0),
+        "P6": patience and when < line.eligible_since(job).earliest + patience - 1,
     }
     return {rule for rule in applies if applies[rule]}

@@ -19,7 +19,7 @@ from jobs import Requests
 from layout import JOB_LOCK, Layout
 from operators import Operators
 from recorder import SANDBOX, Recorder
-from scenes import SCENES, Stage
+from scenes import SCENES, Stage, Stuck
 from timeline import BOUND
 from users import Users
 from verdict import RULES, Verdict
@@ -98,7 +98,10 @@ class Soak:
         if self._load():
             self._faults.mend()
             self._empty()
-            self._add_cases()
+            try:
+                self._add_cases()
+            except Stuck as error:
+                print(error)
             recorder.record(End(time.time()))
 
     def _look(self) -> None:
@@ -142,7 +145,8 @@ class Soak:
             counts = ", ".join(f"{count} {rule}" for rule, count in lacking.items())
             print(f"Staging the cases that are lacking: {counts}", flush=True)
             for scene in dict.fromkeys(SCENES[rule] for rule in lacking):
-                for _ in range(max(n for r, n in lacking.items() if SCENES[r] is scene)):
+                rules = (rule for rule in lacking if SCENES[rule] is scene)
+                for _ in range(max(lacking[rule] for rule in rules)):
                     stage.play(scene)
 
     def _judge(self) -> Verdict:
