@@ -28,13 +28,11 @@ assert_caught() {
 	done
 }
 
-@test "P1, P2, O1, O3, O7, A1: a random workload with faults breaks no rule, and nothing stalls" {
+@test "a random workload with faults has cases of each rule and breaks none, and nothing stalls" {
 	# No takeover: some releases have faults of their own there.
-	run -0 soak --jobs 150 --cases 0 --calm-interval 25 --fault-interval 1 \
+	run -0 soak --jobs 120 --cases 1 --calm-interval 25 --fault-interval 1 \
 		--faults drain dead-node epilog reservation magnetic reserved-gpus maintenance \
-		partition reconfigure accounting restart crash
-	# So short a run can miss a rule; `make soak` demands cases of each.
-	[[ $output =~ [1-9][0-9]*\ preemptions$'\n' ]]
+		partition pause reconfigure accounting restart crash
 }
 
 @test "the soak catches stock Slurm" {
