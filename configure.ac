@@ -15,6 +15,7 @@ PKG_CHECK_MODULES([SMARTCOLS], [smartcols])
 AC_CHECK_HEADER([csv.h], [], [AC_MSG_ERROR([libcsv is missing: install libcsv-dev or libcsv-devel])])
 SCLASS_SLURM
 SCLASS_SLURM_SOURCE
+SCLASS_SLURM_RELEASE
 
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [],
 	[AC_MSG_WARN([cmocka is missing: make check will not build])])

@@ -29,7 +29,8 @@ CPPFLAGS=$sclass_cppflags LIBS=$sclass_libs
 SCLASS_HEADER_VERSION([SLURM_VERSION], ["$SLURM_PREFIX"/include/slurm/slurm*.h])
 AC_MSG_RESULT([$SLURM_VERSION in $SLURM_PREFIX])
 AS_VERSION_COMPARE([$SLURM_VERSION], [22.05],
-	[AC_MSG_ERROR([sclass needs Slurm 22.05 or later])])
+	[AC_MSG_ERROR([sclass needs Slurm 22.05 or later, and this is $SLURM_VERSION.
+Its plugins are written for the records and interfaces that slurmctld has had since then.])])
 
 sclass_running=$("$SLURM_PREFIX/sbin/slurmctld" -V 2>/dev/null | sed 's/.* //; s/-.*//')
 AS_IF([test -n "$sclass_running" && test "$sclass_running" != "$SLURM_VERSION"],

@@ -4,14 +4,14 @@
  * Slurm refuses such a plugin before its init(), and gives no advice, so this
  * runs as the file is loaded. It must rely on no layout of Slurm's structs.
  */
-#include <dlfcn.h>
 #include <errno.h>
-#include <link.h>
 #include <stdint.h>
 #include <string.h>
 
 #include "slurm/slurm_version.h"
 #include "slurm/spank.h"
+
+#include "plugin/controller/running_version.h"
 
 #define RELEASE "%u.%02u.%u"
 #define RELEASE_OF(number)                                                     \
@@ -20,30 +20,6 @@
 
 extern const char plugin_type[];
 extern const uint32_t plugin_version;
-
-static uint32_t version_of_loaded(const char *path)
-{
-	void *plugin = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
-	const uint32_t *version =
-		plugin ? dlsym(plugin, "plugin_version") : NULL;
-	uint32_t number = version ? *version : 0;
-
-	if (plugin)
-		dlclose(plugin);
-	return number;
-}
-
-/* No call gives it, but the auth plugin has already passed Slurm's check. */
-static uint32_t running_version(void)
-{
-	for (struct link_map *it = _r_debug.r_map; it; it = it->l_next) {
-		const char *name = strrchr(it->l_name, '/');
-
-		if (name && !strncmp(name, "/auth_", strlen("/auth_")))
-			return version_of_loaded(it->l_name);
-	}
-	return 0;
-}
 
 __attribute__((constructor)) static void check_release(void)
 {

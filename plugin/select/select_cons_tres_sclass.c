@@ -8,10 +8,11 @@
 
 #include "plugin/controller/compat/select.h"
 #include "plugin/controller/controller.h"
+#include "plugin/slurmd/slurmd.h"
 
 const char plugin_name[] = "cons_tres with priority classes";
 const char plugin_type[] = "select/cons_tres_sclass";
-const uint32_t plugin_id = SELECT_WRAPPER_ID;
+uint32_t plugin_id = SELECT_WRAPPER_ID;
 const uint32_t plugin_version = SLURM_VERSION_NUMBER;
 
 #define POINTER(type, name, parameters, arguments)                             \
@@ -31,7 +32,7 @@ const uint32_t plugin_version = SLURM_VERSION_NUMBER;
 	X(int, job_resized, (job_record_t *, node_record_t *), )               \
 	X(int, job_expand, (job_record_t *, job_record_t *), )                 \
 	X(int, node_init, (void), )                                            \
-	X(int, reconfigure, (void), )
+	X(int, reconfigure, (void), ) SELECT_NODEINFO_ALLOC(X)
 
 static struct {
 	WRAPPED(POINTER)
@@ -127,6 +128,14 @@ int select_p_node_init(void)
 		controller->state_loaded();
 	return cons_tres.node_init();
 }
+
+#if SELECT_HAS_NODEINFO_ALLOC
+void *select_p_select_nodeinfo_alloc(void)
+{
+	slurmd_reconfigured();
+	return cons_tres.select_nodeinfo_alloc();
+}
+#endif
 
 int select_p_reconfigure(void)
 {

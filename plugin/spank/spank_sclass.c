@@ -4,6 +4,7 @@
 
 #include <slurm/spank.h>
 
+#include "plugin/slurmd/slurmd.h"
 #include "plugin/spank/binding.h"
 #include "plugin/spank/options.h"
 #include "plugin/spank/watcher.h"
@@ -14,6 +15,8 @@ int slurm_spank_init(spank_t spank, int argc, char **argv)
 {
 	(void) argc;
 	(void) argv;
+	if (spank_context() == S_CTX_SLURMD)
+		slurmd_starting();
 	return options_register(spank);
 }
 

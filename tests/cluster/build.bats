@@ -26,6 +26,17 @@ exports() {
 	[[ $names ]] && ! grep -vxE "$2" <<<"$names"
 }
 
+# source_with_symbol KIND SYMBOL: in other/, Slurm's source with one more in that interface.
+source_with_symbol() {
+	local source file
+	source=$(build_setting SLURM_SOURCE)
+	rm -rf other
+	mkdir other
+	cp -Rs "$source"/{META,slurm,src} other
+	file=$(grep -ls 'syms\[\]' other/src/{interfaces,common,slurmctld}/"$1.c" || true)
+	sed -i "/syms\[\] *= *{/a \"$2\"," "$file"
+}
+
 hardening() {
 	readelf -ld "$1" | grep -oE 'GNU_RELRO|BIND_NOW' | xargs
 }
@@ -50,6 +61,27 @@ hardening() {
 	assert_contains "$output" 'is not a Slurm source tree' "source tree of Slurm $version"
 }
 
+@test "configure refuses a Slurm that was built for front ends, and says why" {
+	cp "$(build_setting SLURM_BUILD)/config.h" .
+	echo '#define HAVE_FRONT_END 1' >>config.h
+	run ! configure --with-slurm-source="$(build_setting SLURM_SOURCE)" --with-slurm-build=.
+	assert_contains "$output" 'with --enable-front-end' 'slurmd'
+}
+
+@test "configure refuses a Slurm whose interface the plugins do not fill, and names the symbol" {
+	source_with_symbol select select_p_novel
+	run ! configure --with-slurm-source=other --with-slurm-build="$(build_setting SLURM_BUILD)"
+	assert_contains "$output" "sclass cannot work with Slurm $version" 'lacks select_p_novel'
+}
+
+@test "the build fails when a plugin lacks a symbol that Slurm's interface lists" {
+	for kind in select preempt job_submit; do
+		source_with_symbol "$kind" "${kind}_p_novel"
+		run ! flock "$BUILD_DIR" make -s -C "$BUILD_DIR" all-local SLURM_SOURCE="$PWD/other"
+		assert_contains "$output" "lacks ${kind}_p_novel"
+	done
+}
+
 @test "the plugins export only what Slurm looks up" {
 	common='init|fini|plugin_(name|type|id|version)'
 	exports select_cons_tres_sclass.so "$common|select_p_.*"
@@ -67,10 +99,10 @@ hardening() {
 	done
 }
 
-@test "make install installs the six libraries, and no .la file" {
+@test "make install installs the six libraries, the watcher and no .la file" {
 	assert_equal "$(find "$TREE" -name '*.la')" ''
 	assert_equal "$(find "$plugins" -mindepth 1 -printf '%f\n' | sort | xargs)" \
-		'job_submit_pre_sclass.so job_submit_sclass.so libsclass_controller.so preempt_sclass.so select_cons_tres_sclass.so spank_sclass.so'
+		'job_submit_pre_sclass.so job_submit_sclass.so libsclass_controller.so preempt_sclass.so sclass-watcher select_cons_tres_sclass.so spank_sclass.so'
 }
 
 @test "make uninstall removes all that make install made" {

@@ -71,12 +71,6 @@ reconfigure() {
 	scontrol reconfigure && wait_until sinfo
 }
 
-# as_stock COMMAND...: scontrol 22.05 reserves cores only under a SelectType that it knows.
-as_stock() {
-	sed 's/cons_tres_sclass/cons_tres/' "$SLURM_CONF" >"$BATS_TEST_TMPDIR/stock.conf"
-	SLURM_CONF=$BATS_TEST_TMPDIR/stock.conf "$@"
-}
-
 # slurm_at_least 24.11
 slurm_at_least() {
 	local release=${SANDBOX_SLURM_RELEASE:-$(build_setting SLURM_VERSION | cut -d . -f 1,2)}

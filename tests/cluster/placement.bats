@@ -145,7 +145,7 @@ keep_gpus() {
 }
 
 @test "T2: cores that are reserved for others stay theirs" {
-	as_stock scontrol create reservation ReservationName=cores \
+	scontrol create reservation ReservationName=cores \
 		StartTime=now Duration=10 Users=root Nodes=n1 CoreCnt=6
 	run held "$(allocate -w n1 --gpus=5 -c3)"
 	scontrol delete ReservationName=cores

@@ -70,13 +70,13 @@ setup_file() {
 }
 
 @test "O1, P2: a job that needs reserved cores holds back and preempts nobody" {
-	as_stock reserve "$NODE1" CoreCnt=2 "PartitionName=$BASE"
+	reserve "$NODE1" CoreCnt=2 "PartitionName=$BASE"
 	running low 4 -c4
 	assert_holds_nobody "$(job high 1 -c16)"
 }
 
 @test "P1, V3: a job preempts for the cores that are not reserved" {
-	as_stock reserve "$NODE1" CoreCnt=4 "PartitionName=$BASE"
+	reserve "$NODE1" CoreCnt=4 "PartitionName=$BASE"
 	fill low '1 -c4' '1 -c4'
 	assert_preempts "$(job high 1 -c12)" "${FILLED[@]}"
 }

@@ -171,7 +171,7 @@ static int add_recorded_way(void *item, void *arg)
 	const job_queue_rec_t *record = item;
 
 	add_way(arg, way_in_reservation(record->resv_ptr) |
-			     (record->use_prefer ? WAY_PREFER : 0));
+			     (compat_uses_prefer(record) ? WAY_PREFER : 0));
 	return 0;
 }
 

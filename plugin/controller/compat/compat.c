@@ -71,6 +71,16 @@ bool compat_scheduler_skips_sort(void)
 	       !xstrcmp(slurm_conf.priority_type, "priority/basic");
 }
 
+bool compat_uses_prefer(const job_queue_rec_t *record)
+{
+#if SLURM_SINCE_PATCH(22, 5, 4)
+	return record->use_prefer;
+#else
+	return record->features &&
+	       record->features == record->job_ptr->details->prefer;
+#endif
+}
+
 bool compat_gres_is_explicit(const gres_state_t *gres)
 {
 #if SLURM_SINCE(23, 2)
@@ -113,7 +123,7 @@ bitstr_t *compat_rebooting_nodes(void)
 {
 	bitstr_t *nodes = bit_copy(rs_node_bitmap);
 
-#if SLURM_SINCE(24, 11)
+#if COMPAT_HAS_ASAP_NODES
 	bit_or(nodes, asap_node_bitmap);
 #endif
 	return nodes;
@@ -139,7 +149,7 @@ void compat_launch(job_record_t *job)
 		return;
 	}
 	srun_allocate(job);
-#if SLURM_SINCE(26, 5)
+#if SLURM_SINCE_PATCH(26, 5, 3)
 	if (job->het_job_id)
 		launch_het_job_leader(job);
 #endif

@@ -7,8 +7,9 @@
 #include "slurm/slurm.h"
 #include "slurm/slurm_errno.h"
 
-#define SLURM_SINCE(year, month)                                               \
-	(SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(year, month, 0))
+#define SLURM_SINCE_PATCH(year, month, patch)                                  \
+	(SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(year, month, patch))
+#define SLURM_SINCE(year, month) SLURM_SINCE_PATCH(year, month, 0)
 
 #include "src/common/assoc_mgr.h"
 #include "src/common/job_resources.h"
@@ -63,7 +64,7 @@ typedef bitstr_t reserved_t;
 typedef struct will_run_data will_run_data_t;
 #endif
 
-#define COMPAT_HAS_ASAP_NODES SLURM_SINCE(24, 11)
+#define COMPAT_HAS_ASAP_NODES SLURM_SINCE_PATCH(24, 11, 2)
 
 /* For the top of a function. Only a Slurm built with assertions has the check.
  */
@@ -86,6 +87,9 @@ bool compat_wants_whole_nodes(const job_record_t *job);
 
 /* Whether the main scheduler takes jobs by id, without asking for an order. */
 bool compat_scheduler_skips_sort(void);
+
+/* Whether this record of the queue tries the job with its --prefer. */
+bool compat_uses_prefer(const job_queue_rec_t *record);
 
 /* Whether a job that asks for whole nodes does not get this GRES by that. */
 bool compat_gres_is_explicit(const gres_state_t *gres);

@@ -31,10 +31,8 @@
 #define JOB_FIELDS_23_11(TEXT, SKIP) SKIP(cr_enabled)
 #endif
 
-#define SINCE_PATCH(year, month, patch) \
-	(SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(year, month, patch))
-
-#if SINCE_PATCH(25, 5, 1) || (SINCE_PATCH(24, 11, 7) && !SLURM_SINCE(25, 5))
+#if SLURM_SINCE_PATCH(25, 5, 1) || \
+	(SLURM_SINCE_PATCH(24, 11, 7) && !SLURM_SINCE(25, 5))
 #define JOB_FIELDS_24_05(TEXT, SKIP) SKIP(switch_jobinfo) SKIP(prio_mult)
 #elif SLURM_SINCE(24, 5)
 #define JOB_FIELDS_24_05(TEXT, SKIP) SKIP(switch_jobinfo) SKIP(part_prio)
@@ -66,9 +64,16 @@
 #define JOB_FIELDS_25_11(TEXT, SKIP)
 #endif
 
+#if SLURM_SINCE(26, 11)
+#define JOB_FIELDS_26_11(TEXT, SKIP) SKIP(alloc_partition) SKIP(runtime)
+#else
+#define JOB_FIELDS_26_11(TEXT, SKIP) SKIP(container_type)
+#endif
+
 #if SLURM_SINCE(26, 5)
 #define JOB_FIELDS_26_05(TEXT, SKIP) \
-	TEXT(exclusive) TEXT(oversubscribe) SKIP(container_type) SKIP(steps_drained_subs)
+	TEXT(exclusive) TEXT(oversubscribe) SKIP(steps_drained_subs) \
+	JOB_FIELDS_26_11(TEXT, SKIP)
 #else
 #define JOB_FIELDS_26_05(TEXT, SKIP)
 #endif

@@ -144,7 +144,7 @@ void compat_clear_taken_cores(core_table_t table, const job_test_t *test,
 
 const gres_node_state_t *compat_shared_gres(const gres_node_state_t *gpus)
 {
-#if SLURM_SINCE(23, 11)
+#if SLURM_SINCE_PATCH(23, 11, 4)
 	return gpus->alt_gres ? gpus->alt_gres->gres_data : NULL;
 #else
 	return gpus->alt_gres_ns;

@@ -19,6 +19,22 @@
 	(running_in_slurmctld() && !xstrcmp(slurm_conf.select_type, type))
 #endif
 
+#if !SLURM_SINCE(23, 11)
+/*
+ * scontrol reserves cores only under the ids of Slurm's own plugins. It does so
+ * with this one too, which is free unless the machine is a Cray.
+ */
+#define SELECT_ID_TO_RESERVE_CORES SELECT_PLUGIN_CRAY_CONS_TRES
+#endif
+
+/* Up to 23.02 it is slurmd's only call after it has read its settings anew. */
+#define SELECT_HAS_NODEINFO_ALLOC (!SLURM_SINCE(25, 5))
+#if SELECT_HAS_NODEINFO_ALLOC
+#define SELECT_NODEINFO_ALLOC(X) X(void *, select_nodeinfo_alloc, (void), )
+#else
+#define SELECT_NODEINFO_ALLOC(X)
+#endif
+
 #if SLURM_SINCE(24, 11)
 #define WITH_WILL_RUN(...) , __VA_ARGS__
 #else
@@ -48,17 +64,24 @@
 	X(int, job_suspend, (job_record_t *a, bool b), (a, b)) \
 	X(int, job_resume, (job_record_t *a, bool b), (a, b)) \
 	X(int, select_nodeinfo_set_all, (void), ()) \
-	SELECT_BEFORE_23_11(X) SELECT_BEFORE_25_05(X) SELECT_SINCE_26_05(X)
+	SELECT_BEFORE_23_02(X) SELECT_BEFORE_23_11(X) SELECT_BEFORE_25_05(X) \
+	SELECT_SINCE_26_05(X)
+
+#if SLURM_SINCE(23, 2)
+#define SELECT_BEFORE_23_02(X)
+#else
+#define SELECT_BEFORE_23_02(X) \
+	X(int, job_signal, (void *a, int b), (a, b)) \
+	X(char *, select_jobinfo_sprint, (void *a, char *b, size_t c, int d), \
+	  (a, b, c, d)) \
+	X(char *, select_jobinfo_xstrdup, (void *a, int b), (a, b)) \
+	X(int, update_node_config, (int a), (a))
+#endif
 
 #if SLURM_SINCE(23, 11)
 #define SELECT_BEFORE_23_11(X)
 #else
 #define SELECT_BEFORE_23_11(X) \
-	X(int, job_signal, (void *a, int b), (a, b)) \
-	X(char *, select_jobinfo_sprint, (void *a, char *b, size_t c, int d), \
-	  (a, b, c, d)) \
-	X(char *, select_jobinfo_xstrdup, (void *a, int b), (a, b)) \
-	X(int, update_node_config, (int a), (a)) \
 	X(void *, resv_test, (void *a, uint32_t b, void *c, void *d), \
 	  (a, b, c, d))
 #endif
@@ -77,7 +100,6 @@
 	X(int, select_nodeinfo_pack, (void *a, void *b, uint16_t c), (a, b, c)) \
 	X(int, select_nodeinfo_unpack, (void *a, void *b, uint16_t c), \
 	  (a, b, c)) \
-	X(void *, select_nodeinfo_alloc, (void), ()) \
 	X(int, select_nodeinfo_free, (void *a), (a)) \
 	X(int, select_nodeinfo_get, (void *a, int b, int c, void *d), \
 	  (a, b, c, d)) \
