@@ -417,7 +417,7 @@ static void run_cycle(cluster_t *cluster)
 				 .main_passes = cluster->passes,
 				 .is_traced = cluster->is_traced };
 
-	cluster->has_freed = false;
+	cluster->has_freed = cluster->has_lost_node = false;
 	cluster->must_cycle =
 		sclass_sched_cycle(cluster->sched, stamp(cluster), &cycle);
 	carry_out(cluster);

@@ -90,6 +90,7 @@ typedef struct {
 	uint64_t passes;
 	bool must_pass, must_cycle, is_acting, is_traced;
 	bool has_freed; /* a victim has gone since the last cycle decided */
+	bool has_lost_node; /* since then; who waits may have changed */
 	int preemptions;
 	char fault[256]; /* the first */
 } cluster_t;

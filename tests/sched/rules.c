@@ -234,6 +234,12 @@ static void check_preempted_first(cluster_t *cluster, job_t *job, int queue,
 		job->state = RUNNING;
 		job->queue = queue;
 		job->nodes = nodes;
+		/* Its claim may be on a node that it only might have to leave.
+		 */
+		open = turn_nodes(cluster, other, queue, true) &
+		       ~(other->class <= SCLASS_SHARED_LOW ?
+				 wanted_by_base(cluster, true) :
+				 0);
 		if (!fits(cluster, other, queue, open, always_stays, NULL))
 			fault(cluster, "O4: %s takes the room of %s", job->name,
 			      other->name);
@@ -249,6 +255,7 @@ void check_start(cluster_t *cluster, job_t *job, int queue, mask_t nodes)
 	FOR_EACH_JOB (other, cluster)
 		if (other->reason.why == SCLASS_WHY_VICTIMS &&
 		    other->has_stopped_victims &&
+		    (!cluster->budget || other->queues == BIT(queue)) &&
 		    is_high_and_ahead(other, job) &&
 		    is_waiting(cluster, other, queue))
 			fault(cluster,
@@ -260,7 +267,7 @@ void check_start(cluster_t *cluster, job_t *job, int queue, mask_t nodes)
 	if (nodes & ~turn_nodes(cluster, job, queue, true))
 		fault(cluster, "%s: %s starts out of turn",
 		      job->class == SCLASS_HIGH ? "O1" : "O3", job->name);
-	if (job->class <= SCLASS_SHARED_LOW &&
+	if (job->class <= SCLASS_SHARED_LOW && !cluster->has_lost_node &&
 	    (nodes & wanted_by_base(cluster, true)))
 		fault(cluster, "O5: %s borrows what a base job waits for",
 		      job->name);

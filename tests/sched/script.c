@@ -324,6 +324,7 @@ static void set_node_state(command_t *command)
 	bool is_up = !strcmp(command->words[0], "up");
 
 	cluster->up = is_up ? cluster->up | nodes : cluster->up & ~nodes;
+	cluster->has_lost_node |= !is_up;
 	cluster_tell_nodes(cluster);
 	FOR_EACH_JOB (job, cluster)
 		job->left_nodes &= cluster->up;
