@@ -16,7 +16,7 @@ from cluster import Cluster, start_cluster
 NODES = 64
 CLASSES = ("high", "medium", "low")
 # squeue comes first: the others are given as a ratio to it.
-COMMANDS = ("squeue", "sclass jobs", "sclass jobs --json", "sclass queues")
+COMMANDS = ("squeue", "sclass jobs", "sclass jobs --json", "sclass when --gpus=8 --json", "sclass queues")
 
 
 def fill(cluster: Cluster, jobs: int) -> None:

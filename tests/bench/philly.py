@@ -7,6 +7,7 @@ says `reporter` or `silent`, for `sclass simulate --by user`.
 """
 
 import argparse
+import bisect
 import csv
 import random
 import sys
@@ -54,8 +55,8 @@ class Stretch:
         start = datetime.fromtimestamp(self.start, timezone.utc)
         return f"{len(self.arrivals):,} jobs from {start:%F %R}"
 
-    def nodes(self, load: float = OVERLOAD) -> int:
-        gpus = self.gpu_seconds() / self.seconds / load
+    def nodes(self) -> int:
+        gpus = self.gpu_seconds() / self.seconds / OVERLOAD
         return max(1, int(gpus / GPUS_PER_NODE))
 
 
@@ -72,18 +73,35 @@ def read(trace: Path) -> list[Arrival]:
         )
 
 
+def _cut(arrival: Arrival, start: int, seconds: int) -> Arrival:
+    at = arrival.at - start
+    return replace(arrival, at=at, seconds=min(arrival.seconds, seconds - at))
+
+
 def busiest_stretch(arrivals: list[Arrival], seconds: int, rank: int = 1) -> Stretch:
     """Ranks stretches by the GPU time asked for. Jobs are cut at their end."""
     stretches: dict[int, Stretch] = {}
     for arrival in arrivals:
-        at = (arrival.at - FIRST_MONDAY) % seconds
-        start = arrival.at - at
+        start = arrival.at - (arrival.at - FIRST_MONDAY) % seconds
         stretches.setdefault(start, Stretch(start, seconds, [])).arrivals.append(
-            replace(arrival, at=at, seconds=min(arrival.seconds, seconds - at))
+            _cut(arrival, start, seconds)
         )
     if rank > len(stretches):
         raise RuntimeError(f"the trace has only {len(stretches)} stretches")
     return sorted(stretches.values(), key=Stretch.gpu_seconds)[-rank]
+
+
+def week(arrivals: list[Arrival], rank: int) -> Stretch:
+    """0 is the seven days with the most jobs. The others begin on a Monday."""
+    if rank:
+        return busiest_stretch(arrivals, WEEK, rank)
+    times = [arrival.at for arrival in arrivals]
+    spans = (
+        range(i, bisect.bisect_left(times, at + WEEK)) for i, at in enumerate(times)
+    )
+    span = max(spans, key=len)
+    start = times[span.start]
+    return Stretch(start, WEEK, [_cut(arrivals[i], start, WEEK) for i in span])
 
 
 def assume(
@@ -122,16 +140,14 @@ def main() -> None:
     )
     add = parser.add_argument
     add("--trace", type=Path, default=PHILLY, help="timestamp, duration and num_gpus")
-    add("--week", type=int, help="1 is the busiest, 2 the next (default: all jobs)")
+    add("--week", type=int, help="0 has most jobs, 1 most GPU time, 2 the next")
     add("--seed", type=int, default=1)
     add("--reporters", type=float, help="their share, 0 to 1 (default: no job saves)")
     arguments = parser.parse_args()
     try:
         arrivals = read(arguments.trace)
-        if arguments.week:
-            week = busiest_stretch(arrivals, WEEK, arguments.week)
-            print(f"{week}, for --nodes={week.nodes()}", file=sys.stderr)
-            arrivals = week.arrivals
+        if arguments.week is not None:
+            arrivals = week(arrivals, arguments.week).arrivals
     except (OSError, RuntimeError) as error:
         sys.exit(f"philly: {error}")
     write(sys.stdout, assume(arrivals, arguments.seed, arguments.reporters))

@@ -41,7 +41,7 @@ POLICIES = {
     "reports": REPORTS,
     "patient": PATIENT,
 }
-POLL_SECONDS = 0.05
+POLL_SECONDS = 0.1
 
 
 def sandbox_options(policy: Policy, speed: int) -> list[str]:
@@ -56,6 +56,7 @@ def sandbox_options(policy: Policy, speed: int) -> list[str]:
     return [
         *(["--stock"] if policy in (STOCK, YOUNGEST_FIRST) else options),
         f"--conf=SchedulerParameters={scheduler}",
+        "--conf=AuthInfo=socket=@DIR@/run/munge.socket,cred_expire=3600",
         "--conf=KillWait=1",
         "--conf=MessageTimeout=5",
     ]

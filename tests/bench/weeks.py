@@ -27,7 +27,6 @@ POLICIES = [
     YOUNGEST_FIRST,
     PLAIN,
     REPORTS,
-    Policy("and `medium` waits up to 10 minutes", 1, 600),
     PATIENT,
     Policy("and `high` up to 2 minutes", 1, 1800, 120),
 ]
@@ -42,7 +41,7 @@ def play(
         simulate(
             arguments.build,
             philly.assume(week.arrivals, seed, policy.reporters),
-            week.nodes(arguments.load),
+            arguments.nodes,
             policy,
             key,
         )
@@ -72,19 +71,19 @@ def reporter_row(
     for share in SHARES:
         users = play(arguments, week, replace(policy, reporters=share), "user")
         rates = (100 * users[u].loss() / users[u].used for u in ("reporter", "silent"))
-        cells.append(" / ".join(f"{rate:.2f}" for rate in rates))
+        loss = total(users.values()).loss() / arguments.seeds
+        cells.append(" / ".join(f"{rate:.2f}" for rate in rates) + f" ({loss:,.0f})")
     return cells
 
 
 def report(arguments: argparse.Namespace, week: Stretch) -> None:
-    header = [f"{week}, on {week.nodes(arguments.load)} nodes", "GPU-hours lost"]
+    header = [f"{week}, on {arguments.nodes} nodes", "GPU-hours lost"]
     header += ["Of them restarts", "Of sclass's", "Of youngest first's"]
     header += ["Mean wait of high / medium / low, minutes"]
     print(table(header, loss_rows(arguments, week)), flush=True)
-    header = ["Percent of GPU time lost, by reporters / silent jobs"]
+    header = ["Percent of GPU time lost, by reporters / silent jobs (GPU-hours)"]
     header += (f"{share:.0%} report" for share in SHARES)
-    rows = (reporter_row(arguments, week, policy) for policy in (REPORTS, PATIENT))
-    print(table(header, rows), flush=True)
+    print(table(header, [reporter_row(arguments, week, REPORTS)]), flush=True)
 
 
 def main() -> None:
@@ -94,11 +93,9 @@ def main() -> None:
     add = parser.add_argument
     add("--build", type=Path, required=True, help="the build folder")
     add("--trace", type=Path, default=philly.PHILLY, help="in ElasticFlow's form")
-    add("--weeks", type=int, nargs="+", default=[1, 2, 3], help="1 is the busiest")
+    add("--weeks", type=int, nargs="+", default=[0, 1, 2], help="as for philly.py")
     add("--seeds", type=int, default=3, help="draws of classes and intervals")
-    add(
-        "--load", type=float, default=philly.OVERLOAD, help="GPU time asked for, of all"
-    )
+    add("--nodes", type=int, default=53, help="of 8 GPUs")
     arguments = parser.parse_args()
     if not arguments.trace.exists():
         print(f"skipped: there is no {arguments.trace}")
@@ -106,7 +103,7 @@ def main() -> None:
     try:
         arrivals = philly.read(arguments.trace)
         for rank in arguments.weeks:
-            report(arguments, philly.busiest_stretch(arrivals, philly.WEEK, rank))
+            report(arguments, philly.week(arrivals, rank))
     except (RuntimeError, OSError, subprocess.CalledProcessError) as error:
         sys.exit(f"bench: {error}")
 

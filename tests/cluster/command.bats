@@ -266,7 +266,7 @@ those() {
 	[[ $(on_terminal 'NO_COLOR=1 sclass jobs')$(on_terminal 'sclass jobs --json')$(sclass jobs) != *$'\e'* ]]
 }
 
-@test "jobs makes four RPCs, however many jobs there are" {
+@test "jobs makes seven RPCs, however many jobs there are" {
 	calls() {
 		sdiag | awk -v user="$SANDBOX_USER" '$1 == user { sub(/.*count:/, ""); print $1 }'
 	}
@@ -274,7 +274,7 @@ those() {
 	for _ in {1..10}; do submit --hold; done
 	before=$(calls)
 	as_user sclass jobs
-	assert_equal $(($(calls) - before)) 4
+	assert_equal $(($(calls) - before)) 7
 }
 
 @test "bad input gives one line and its own exit status" {
@@ -311,7 +311,7 @@ those() {
 		assert_equal "${COMPREPLY[*]}" "$1"
 	}
 	job=$(sbatch --parsable --hold --wrap true)
-	offers why w
+	offers 'why when' w
 	offers '--partition --parsable' jobs --par
 	offers 'main,shared main,shared-cluster' jobs -p main,sh
 	offers user usage --by = u

@@ -265,7 +265,9 @@ has_run() {
 	ahead=$(SUBMIT_AS=$SANDBOX_OTHER_USER submit "${other[@]}")
 	mine=$(submit --gres=gpu:1 --qos=high)
 	wait_reason "$mine" turn "$ahead"
-	answers "$mine" '.[].job' jobs
+	answers "$mine null" '.[] | .job, .expected_start' jobs
+	answers 'null null null' '.[].expected_start' when --gpus=1
+	assert_contains "$(as_user sclass why "$mine")" 'no forecast'
 	answers '0 3 5' '.[0] | .used, .other, .free' queues -p main
 	assert_contains "$(as_user sclass why "$mine")" "behind job $ahead, which"
 	fails_with 4 'that you may see' as_user sclass why "$ahead"

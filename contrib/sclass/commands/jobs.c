@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "contrib/sclass/command.h"
+#include "contrib/sclass/forecast/forecast.h"
 #include "contrib/sclass/reports/controls.h"
 #include "contrib/sclass/slurm/job.h"
 #include "contrib/sclass/output/table.h"
@@ -27,6 +28,7 @@ enum {
 	TASKS,
 	STATE,
 	WAIT,
+	START_TEXT,
 	RUN,
 	STATUS,
 	REASON,
@@ -36,6 +38,7 @@ enum {
 	NODES,
 	SAVED_AT,
 	UNSAVED,
+	START,
 	MARKS,
 };
 
@@ -52,6 +55,7 @@ static const column_t columns[] = {
 	[TASKS] = { NULL, "tasks", COLUMN_NUMBER },
 	[STATE] = { NULL, "state", 0 },
 	[WAIT] = { "WAIT", "wait_seconds", COLUMN_NUMBER },
+	[START_TEXT] = { "START", NULL, COLUMN_NUMBER },
 	[RUN] = { NULL, "run_seconds", COLUMN_NUMBER },
 	[STATUS] = { "STATUS", NULL, 0 },
 	[REASON] = { NULL, "reason", 0 },
@@ -61,24 +65,27 @@ static const column_t columns[] = {
 	[NODES] = { NULL, "nodes", 0 },
 	[SAVED_AT] = { NULL, "saved_at", COLUMN_NUMBER },
 	[UNSAVED] = { NULL, "unsaved_seconds", COLUMN_NUMBER },
+	[START] = { NULL, "expected_start", COLUMN_NUMBER },
 	[MARKS] = MARK_COLUMNS,
 };
 
 typedef struct {
+	const cluster_t *cluster;
 	const char *queues;
 	bool all;
 	user_set_t users;
 } filter_t;
 
-static bool is_wanted(const cluster_t *cluster, const filter_t *filter,
-		      const job_t *job)
+static bool is_wanted(const job_t *job, const void *arg)
 {
+	const filter_t *filter = arg;
+
 	if (!user_set_has(&filter->users, job->info->user_id))
 		return false;
 
 	for (const char *at = job->info->partition; at;
 	     at = text_list_next(at)) {
-		const queue_t *queue = cluster_queue(cluster, at);
+		const queue_t *queue = cluster_queue(filter->cluster, at);
 
 		if (filter->queues ?
 			    text_list_has(filter->queues, at) :
@@ -180,24 +187,68 @@ static void add_row(table_t *table, const job_list_t *list, const job_t *job,
 	free(other);
 }
 
+static void set_start(table_t *table, int64_t start, time_t now)
+{
+	table_number(table, START, start);
+	if (start > now)
+		table_format(table, START_TEXT, "+%s",
+			     text_duration(start - now).text);
+	else if (start >= 0)
+		table_text(table, START_TEXT, "now");
+}
+
+static bool wants_pending(const job_list_t *list, const filter_t *filter)
+{
+	for (int i = 0; i < list->count; i++)
+		if (list->jobs[i].phase == PHASE_PENDING &&
+		    is_wanted(&list->jobs[i], filter))
+			return true;
+	return false;
+}
+
+static bool has_any_start(const forecast_t *forecast, const job_list_t *list,
+			  const filter_t *filter)
+{
+	for (int i = 0; i < list->count; i++)
+		if (forecast_start(forecast, &list->jobs[i], 0) >= 0 &&
+		    is_wanted(&list->jobs[i], filter))
+			return true;
+	return false;
+}
+
 static void show(const cluster_t *cluster, const filter_t *filter,
 		 const output_t *output)
 {
+	column_t shown[COUNT_OF(columns)];
+	forecast_t forecast = { 0 };
+	rights_t rights = { 0 };
 	job_list_t list;
 
-	job_list_load(&list, cluster, false);
+	job_list_load(&list, cluster, true);
+	if (wants_pending(&list, filter)) {
+		rights_load(&rights, cluster->conf, false);
+		forecast_load(&forecast, cluster, &list, &rights);
+		forecast_play(&forecast, is_wanted, filter);
+	}
+	memcpy(shown, columns, sizeof(shown));
+	if (!has_any_start(&forecast, &list, filter))
+		shown[START_TEXT].title = NULL;
 
 	const job_t **jobs = job_list_in_order(&list);
-	table_t *table =
-		table_create("jobs", columns, COUNT_OF(columns), output);
+	table_t *table = table_create("jobs", shown, COUNT_OF(shown), output);
 	time_t now = time(NULL);
 
-	for (int i = 0; i < list.count && jobs[i]->phase != PHASE_OVER; i++)
-		if (is_wanted(cluster, filter, jobs[i]))
-			add_row(table, &list, jobs[i], now);
+	for (int i = 0; i < list.count && jobs[i]->phase != PHASE_OVER; i++) {
+		if (!is_wanted(jobs[i], filter))
+			continue;
+		add_row(table, &list, jobs[i], now);
+		set_start(table, forecast_start(&forecast, jobs[i], 0), now);
+	}
 	table_finish(table);
 	controls_print_pauses(cluster, output);
 	free((void *) jobs);
+	forecast_destroy(&forecast);
+	rights_destroy(&rights);
 	job_list_destroy(&list);
 }
 
@@ -213,8 +264,8 @@ static status_t run(int argc, char **argv)
 		{ 0 },
 	};
 	output_t output = { 0 };
-	filter_t filter = { 0 };
 	cluster_t cluster;
+	filter_t filter = { .cluster = &cluster };
 	int option;
 
 	while ((option = command_next_option(&jobs_command, argc, argv, options,
@@ -245,6 +296,7 @@ const command_t jobs_command = {
 		"running jobs, and pending ones in the order in which they may start",
 	.help = "Usage: sclass jobs [OPTION]...\n"
 		"List running jobs, then pending jobs in the order in which they may start.\n"
+		"START is how soon each is expected to, if all jobs run to their time limits.\n"
 		"\n"
 		"  -p, --partition QUEUES  only these queues (also --queue)\n"
 		"  -u, --user USERS        only these users\n"

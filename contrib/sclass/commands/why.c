@@ -4,6 +4,7 @@
 
 #include "contrib/sclass/slurm/accounting.h"
 #include "contrib/sclass/slurm/api.h"
+#include "contrib/sclass/forecast/forecast.h"
 #include "contrib/sclass/reports/controls.h"
 #include "contrib/sclass/reports/explain.h"
 #include "contrib/sclass/output/table.h"
@@ -30,6 +31,7 @@ enum {
 	SAVED_AT,
 	UNSAVED,
 	QUOTA,
+	START,
 	MARKS,
 };
 
@@ -52,11 +54,13 @@ static const column_t columns[] = {
 	[SAVED_AT] = { NULL, "saved_at", COLUMN_NUMBER },
 	[UNSAVED] = { NULL, "unsaved_seconds", COLUMN_NUMBER },
 	[QUOTA] = { NULL, "quota", 0 },
+	[START] = { NULL, "expected_start", COLUMN_NUMBER },
 	[MARKS] = MARK_COLUMNS,
 };
 
 typedef struct {
 	explain_context_t context;
+	forecast_t forecast; /* from the first pending job on */
 	const output_t *output;
 	table_t *table; /* for programs, from the first answer on */
 	int count;
@@ -121,6 +125,55 @@ static char *narrow(job_t *job, const job_id_t *asked)
 	return id;
 }
 
+static bool is_asked(const job_t *job, const void *asked)
+{
+	return job_matches(job, asked);
+}
+
+/* Of an array, that of the first task that was asked about. */
+static int64_t expected_start(answer_t *answer, const job_t *job)
+{
+	const explain_context_t *context = &answer->context;
+	int64_t nth = 0;
+
+	if (job->phase != PHASE_PENDING)
+		return -1;
+	if (!answer->forecast.list) {
+		forecast_load(&answer->forecast, context->cluster,
+			      context->list, context->rights);
+		forecast_play(&answer->forecast, is_asked, &context->asked);
+	}
+	if (context->asked.tasks) {
+		char *asked = job_select_tasks(job, context->asked.tasks);
+		char *range = text_format("0-%u", task_list_read(asked).lowest);
+		char *up_to_it = job_select_tasks(job, range);
+
+		nth = task_list_read(up_to_it).count - 1;
+		free(asked);
+		free(range);
+		free(up_to_it);
+	}
+	return forecast_start(&answer->forecast, job, nth);
+}
+
+static void explain_start(const answer_t *answer, const job_t *job,
+			  int64_t start, char **text)
+{
+	const forecast_t *forecast = &answer->forecast;
+
+	if (start > forecast->now)
+		text_append(
+			text,
+			" It is expected to start at %s, in %s, if all jobs run to their time limits.",
+			text_time(start).text,
+			text_duration(start - forecast->now).text);
+	else if (start >= 0)
+		text_append(text, " It is expected to start now.");
+	else if (job->phase == PHASE_PENDING && forecast->obstacle)
+		text_append(text, " There is no forecast, as %s.",
+			    forecast->obstacle);
+}
+
 static void answer_for(answer_t *answer, const job_t *job)
 {
 	bool for_people = answer->output->format == FORMAT_PEOPLE;
@@ -132,7 +185,9 @@ static void answer_for(answer_t *answer, const job_t *job)
 	job_t one = *job;
 	char *id = narrow(&one, &answer->context.asked);
 	explanation_t words = explain(&answer->context, &one, id);
+	int64_t start = expected_start(answer, job);
 
+	explain_start(answer, job, start, &words.situation);
 	if (words.history)
 		text_append(&words.situation, " %s", words.history);
 	if (words.exposure)
@@ -147,6 +202,7 @@ static void answer_for(answer_t *answer, const job_t *job)
 			output_line("  ", words.command);
 	} else {
 		add_row(answer, job, id, &words);
+		table_number(answer->table, START, start);
 	}
 	explanation_destroy(&words);
 	free(id);
@@ -233,15 +289,14 @@ static status_t ask(const job_id_t *id, const char *text,
 {
 	cluster_t cluster;
 	job_list_t list;
+	rights_t rights;
 
 	cluster_load(&cluster);
 	job_list_load(&list, &cluster, true);
+	rights_load(&rights, cluster.conf, false);
 
-	assoc_mgr_info_msg_t *held = api_controller_qos();
-	void **qos = api_list_items(held ? held->qos_list : NULL);
 	answer_t answer = {
-		.context = { &cluster, &list, (slurmdb_qos_rec_t **) qos,
-			     time(NULL), *id },
+		.context = { &cluster, &list, &rights, time(NULL), *id },
 		.output = output,
 	};
 
@@ -257,8 +312,8 @@ static status_t ask(const job_id_t *id, const char *text,
 				     " that you may see" :
 				     "");
 
-	free((void *) qos);
-	slurm_free_assoc_mgr_info_msg(held);
+	forecast_destroy(&answer.forecast);
+	rights_destroy(&rights);
 	job_list_destroy(&list);
 	cluster_destroy(&cluster);
 	return answer.count ? STATUS_OK : STATUS_NOT_FOUND;

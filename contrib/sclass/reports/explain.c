@@ -35,22 +35,14 @@ char *explain_other_job(const explain_context_t *context, const job_t *job,
 static const slurmdb_qos_rec_t *qos_of(const explain_context_t *context,
 				       const job_t *job)
 {
-	for (slurmdb_qos_rec_t **qos = context->qos; job->info->qos && *qos;
-	     qos++)
-		if (!strcasecmp((*qos)->name, job->info->qos))
-			return *qos;
-	return NULL;
+	return rights_qos(context->rights, job->info->qos);
 }
 
 static bool will_run_again(const explain_context_t *context, const job_t *job)
 {
-	uint16_t mode = job->facts.grace.mode;
-
-	if (!mode)
-		mode = cluster_preempt_mode(context->cluster, job->queue,
-					    qos_of(context, job));
-	return job->info->batch_flag && job->info->requeue &&
-	       mode == PREEMPT_MODE_REQUEUE;
+	return job_runs_again(job,
+			      cluster_preempt_mode(context->cluster, job->queue,
+						   qos_of(context, job)));
 }
 
 /* P1, among the queues that reach the job's nodes: bit N is rank N. */

@@ -3,11 +3,12 @@
 #define SCLASS_EXPLAIN_H
 
 #include "contrib/sclass/slurm/job.h"
+#include "contrib/sclass/slurm/rights.h"
 
 typedef struct {
 	const cluster_t *cluster;
 	const job_list_t *list;
-	slurmdb_qos_rec_t **qos; /* ended by NULL */
+	const rights_t *rights;
 	time_t now;
 	job_id_t asked; /* advice changes nothing outside it */
 } explain_context_t;

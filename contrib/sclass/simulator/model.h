@@ -87,7 +87,7 @@ typedef struct {
 typedef struct {
 	SCLASS_ARRAY(model_node_t) nodes; /* all of them before any queue */
 	SCLASS_ARRAY(model_queue_t) queues;
-	SCLASS_ARRAY(model_reservation_t) reservations;
+	SCLASS_ARRAY(model_reservation_t) reservations; /* by `start` */
 	SCLASS_ARRAY(model_request_t *) requests;
 	SCLASS_ARRAY(model_job_t) jobs; /* by `submit` */
 	void *request_tree, *text_tree;

@@ -74,6 +74,21 @@ static int64_t free_at(const sim_t *sim, const sim_node_t *node,
 	return when;
 }
 
+/* The first time from `when` on at which no reservation is in the job's way. */
+static int64_t unreserved_at(const sim_t *sim, const sim_job_t *job, int node,
+			     int64_t when)
+{
+	for (int i = 0; i < sim->model->reservations.count; i++) {
+		const model_reservation_t *reservation =
+			&sim->model->reservations.items[i];
+
+		if (nodeset_has(reservation->nodes, node) &&
+		    when + job->spec->time_limit > reservation->start)
+			when = MAX(when, reservation->end);
+	}
+	return when;
+}
+
 /* The nodes that a plan takes: as few as will do, with `each` of every one. */
 static int plan_size(const sim_t *sim, const sclass_demand_t *demand,
 		     sclass_amount_t *each)
@@ -126,7 +141,8 @@ static void plan(pass_t *pass, const sim_job_t *job)
 			free_at(sim, node, &each, request->demand.whole_nodes);
 
 		sim->steps++;
-		sim->times[index] = MAX(when, node->planned_until);
+		sim->times[index] = unreserved_at(
+			sim, job, index, MAX(when, node->planned_until));
 		if (sim->times[index] > horizon)
 			nodeset_put(sim->offered, index, false);
 	}

@@ -158,19 +158,6 @@ job_info_msg_t *api_jobs(bool details)
 	return jobs;
 }
 
-assoc_mgr_info_msg_t *api_controller_qos(void)
-{
-	assoc_mgr_info_request_msg_t request = {
-		.flags = ASSOC_MGR_INFO_FLAG_QOS,
-	};
-	assoc_mgr_info_msg_t *answer = NULL;
-
-	api_enter();
-	int failed = slurm_load_assoc_mgr_info(&request, &answer);
-	api_leave();
-	return failed ? NULL : answer;
-}
-
 void **api_list_items(slurm_list_t *list)
 {
 	int count = list ? slurm_list_count(list) : 0;

@@ -26,9 +26,6 @@ reserve_info_msg_t *api_reservations(void);
 /* `details`: the GPUs of running jobs node by node. */
 job_info_msg_t *api_jobs(bool details);
 
-/* The QOS as the controller holds them. NULL if it does not tell. */
-assoc_mgr_info_msg_t *api_controller_qos(void);
-
 /* The items of a list, which may be NULL, ended by NULL. Free the array. */
 void **api_list_items(slurm_list_t *list);
 

@@ -220,6 +220,20 @@ bool job_is_leaving(const job_t *job)
 	return job->phase == PHASE_RUNNING && job->info->preempt_time;
 }
 
+/* The mode that counts is the one with which its grace began. */
+bool job_runs_again(const job_t *job, uint16_t mode)
+{
+	if (job->facts.grace.mode)
+		mode = job->facts.grace.mode;
+	return job->info->batch_flag && job->info->requeue &&
+	       mode == PREEMPT_MODE_REQUEUE;
+}
+
+bool job_has_whole_nodes(const job_t *job)
+{
+	return job->info->shared == JOB_SHARED_NONE;
+}
+
 /* A job whose victims are leaving starts first, whatever its class (P3). */
 static int start_rank(const job_t *job)
 {

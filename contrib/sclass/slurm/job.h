@@ -62,6 +62,11 @@ bool job_is_waiting(const job_t *job);
 /* Whether it was told to make way, and its grace is running. */
 bool job_is_leaving(const job_t *job);
 
+/* P4: whether a preemption under this PreemptMode would requeue it. */
+bool job_runs_again(const job_t *job, uint16_t mode);
+
+bool job_has_whole_nodes(const job_t *job);
+
 /* The job that it waits on, or makes way for. Else 0. */
 uint32_t job_other_job(const job_t *job);
 
