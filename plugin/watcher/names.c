@@ -8,10 +8,10 @@
 
 /* doc/user.md lists these. */
 static const char *const logs[] = {
-	"*.log", "*.log.*", "log.*",	    "*[-_]log.*", "log",
-	"*.out", "*.err",   "stdout*",	    "stderr*",	  "*.csv",
-	"*.tsv", "*.jsonl", "*.yaml",	    "*.yml",	  "*.lock",
-	"*.pid", "*.wandb", "*.tfevents.*", NULL,
+	"*.log",   "*.log.*",	   "log.*",   "*[-_]log.*", "log",   "*.out",
+	"*.err",   "stdout*",	   "stderr*", "*.csv",	    "*.tsv", "*.jsonl",
+	"*.yaml",  "*.yml",	   "*.lock",  "*.pid",	    "*.py",  "*.pyc",
+	"*.wandb", "*.tfevents.*", NULL,
 };
 static const char *const temporaries[] = {
 	"tmp*",		"*[-_.]tmp*",	    "temp[-_.]*",

@@ -3,6 +3,7 @@
 
 : "${WAIT_SECONDS:=180}"
 load ../cluster/recipes
+load ../cluster/command
 
 setup_file() {
 	recipes_start submitit hydra-core pytorch-cpu pytorch-lightning dask-jobqueue
@@ -20,9 +21,9 @@ setup_file() {
 	grep '^1 ' steps-0
 }
 
-@test "P4: PyTorch Lightning resumes from its checkpoint" {
-	needs_module pytorch_lightning pytorch-lightning
-	cat >train_lightning.py <<-'END'
+# write_lightning_program STEPS_IN_AN_EPOCH
+write_lightning_program() {
+	cat >train_lightning.py <<-END
 		import pytorch_lightning as pl
 		import torch
 		from model import train_one_step
@@ -39,10 +40,34 @@ setup_file() {
 		    def configure_optimizers(self):
 		        return torch.optim.SGD(self.parameters())
 
-		data = torch.utils.data.DataLoader(torch.ones(2000, 1))
+		data = torch.utils.data.DataLoader(torch.ones($1, 1))
 		pl.Trainer(max_steps=1000, enable_progress_bar=False).fit(Model(), data)
 	END
+}
+
+@test "P4: PyTorch Lightning resumes from its checkpoint" {
+	needs_module pytorch_lightning pytorch-lightning
+	write_lightning_program 2000
 	assert_script_resumes lightning.sbatch
+}
+
+@test "V6: a Lightning job with --saves-to is chosen just after it saves, and resumes" {
+	needs_module pytorch_lightning pytorch-lightning
+	mkdir -m 777 run
+	(cd run && write_lightning_program 50)
+	id=$(as_user sbatch --parsable --chdir=run --gpus=4 lightning-saves.sbatch)
+	wait_until test -e steps-0
+	younger=$(running low 4)
+	wait_until answers true '.[0].saved_at != null' why "$id"
+	saved=$(ask '.[0].saved_at' why "$id")
+	written=$(stat -c %Y run/lightning_logs/*/checkpoints/epoch=0-step=50.ckpt)
+	((saved >= written && saved <= written + 1)) || fail "written at $written, and saved at $saved"
+	urge 4
+	assert_victims "$id"
+	assert_state RUNNING "$younger"
+	assert_resumed steps-0
+	# It saved once more on the signal, and requeued itself.
+	wait_until answers true '.[0] | .saved_at >= .preempted_at' preemptions -S now-1hour -p "$BASE"
 }
 
 @test "P4: the workers of torchrun resume from their checkpoint" {
