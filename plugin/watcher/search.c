@@ -1,12 +1,11 @@
 /*
  * Finding the files of a folder that have been written, at a bounded cost.
  *
- * It polls, since inotify sees nothing of what another node writes. Two walks
- * go round the folders, and each stops where its time is up. The quick one
- * lists only folders that have changed, and reads the state of new entries
- * alone. The thorough one reads every file's, and so finds those that are
- * overwritten in place. Their time is wall time, so a slow file server gets
- * fewer requests.
+ * Two walks go round the folders, and each stops where its time is up. The
+ * quick one lists only folders that have changed, and reads the state of new
+ * entries alone. The thorough one reads every file's, and so finds those that
+ * are overwritten in place. It begins with those of which inotify has told.
+ * Their time is wall time, so a slow file server gets fewer requests.
  */
 #include <dirent.h>
 #include <fcntl.h>
@@ -16,6 +15,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "plugin/watcher/hints.h"
 #include "plugin/watcher/search.h"
 #include "sclass/memory.h"
 
@@ -58,6 +58,7 @@ struct search {
 	SCLASS_ARRAY(folder_t) folders; /* the root is the first */
 	void *paths; /* of those, for tsearch() */
 	uint32_t (*fingerprints)[BUCKET_SIZE];
+	hints_t *hints;
 	walk_t quick, thorough;
 };
 
@@ -183,7 +184,35 @@ static void visit_folder(search_t *search, walk_t *walk)
 	(void) snprintf(walk->path, sizeof(walk->path), "%s", folder->path);
 	walk->path_hash = hash_text(0, folder->path);
 	walk->is_old = state.changed_at < search->since;
+	if (!walk->is_thorough)
+		hints_add_folder(search->hints, folder->path);
 	walk->listing = opendir(folder->path);
+}
+
+static bool follow_hint(search_t *search)
+{
+	char path[PATH_MAX];
+	file_t file;
+
+	if (!hints_next(search->hints, path))
+		return false;
+	if (file_read(AT_FDCWD, path, false, &file))
+		note_file(search, path, &file);
+	return true;
+}
+
+/* False at the end of a round. */
+static bool take_step(search_t *search, walk_t *walk)
+{
+	if (walk->is_thorough && follow_hint(search))
+		return true;
+	if (walk->listing)
+		read_entry(search, walk);
+	else if (walk->next < search->folders.count)
+		visit_folder(search, walk);
+	else
+		walk->next = 0;
+	return walk->next;
 }
 
 /* For as long as its credit lasts, and at most to the end of one round. */
@@ -195,17 +224,8 @@ static void go_on(search_t *search, walk_t *walk, int64_t elapsed)
 	if (walk->credit > MOST_CREDIT)
 		walk->credit = MOST_CREDIT;
 	deadline = clock_read(CLOCK_MONOTONIC) + walk->credit;
-	while (walk->credit > 0) {
-		if (walk->listing) {
-			read_entry(search, walk);
-		} else if (walk->next < search->folders.count) {
-			visit_folder(search, walk);
-		} else {
-			walk->next = 0;
-			break;
-		}
+	while (walk->credit > 0 && take_step(search, walk))
 		walk->credit = deadline - clock_read(CLOCK_MONOTONIC);
-	}
 	/* One request to a server that hung must not stop the walk for hours.
 	 */
 	if (walk->credit < -MOST_CREDIT / 10)
@@ -215,6 +235,7 @@ static void go_on(search_t *search, walk_t *walk, int64_t elapsed)
 void search_continue(search_t *search, int64_t elapsed)
 {
 	go_on(search, &search->quick, elapsed);
+	hints_fetch(search->hints);
 	go_on(search, &search->thorough, elapsed);
 }
 
@@ -231,6 +252,7 @@ search_t *search_create(const char *root, int64_t since, found_t found,
 				     .share = THOROUGH_SHARE,
 				     .credit = MOST_CREDIT / 10 };
 	SCLASS_NEW(search->fingerprints, BUCKETS);
+	search->hints = hints_create();
 	add_folder(search, root);
 	return search;
 }
@@ -241,6 +263,7 @@ void search_destroy(search_t *search)
 		closedir(search->quick.listing);
 	if (search->thorough.listing)
 		closedir(search->thorough.listing);
+	hints_destroy(search->hints);
 	tdestroy(search->paths, free);
 	free(search->folders.items);
 	free(search->fingerprints);

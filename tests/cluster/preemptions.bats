@@ -107,5 +107,8 @@ restart_now() {
 	wait_until eval "sclass preemptions -S now-1hour -p $BASE -Pn | grep '|$SANDBOX_OTHER_USER|'"
 	assert_equal "$(row '.victim, .preemptor, .preemptor_user, .preemptor_class, .preemptor_queue, .preemptor_gpus')" \
 		"$victim $preemptor null null null null"
-	assert_equal "$(as_other_user sclass preemptions -S now-1hour -p "$BASE" -Pn)" ''
+	rows=(as_other_user sclass preemptions -S now-1hour -p "$BASE" -Pn)
+	assert_equal "$("${rows[@]}")" ''
+	sacctmgr -Qi add coordinator account=users "names=$SANDBOX_OTHER_USER"
+	assert_contains "$("${rows[@]}")" "|$victim|$SANDBOX_USER|"
 }

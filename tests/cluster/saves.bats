@@ -72,19 +72,20 @@ no_watchers() {
 	comment=$(job low 1 --hold --wrap 'exec srun ./save "my runs"')
 	scontrol update job "$comment" "Comment=x, saves_to='my runs'"
 	scontrol release "$comment"
-	array=$(job low 1 --array=3 --comment 'saves_to=%A_%a' --wrap 'exec ./save "${SLURM_ARRAY_JOB_ID}_3"')
+	array=$(job low 1 --array=3-4%1 --comment 'saves_to=%A_%a' --wrap 'exec ./save "${SLURM_ARRAY_JOB_ID}_3"')
 	step=$(job low 1 --wrap 'exec srun --saves-to step ./save step')
 	as_user srun "${own[@]}" -J srun --comment saves_to=srun ./save srun &>/dev/null 3>&- &
 	as_user salloc "${own[@]}" -J salloc --saves-to salloc srun -D sub "$PWD/save" ../salloc &>/dev/null 3>&- &
 	wait_saved "$option" 'd%j/a/b/c/a'
 	wait_saved "$comment" 'my runs/a'
-	wait_saved "$array" "${array}_3/a"
+	wait_saved "${array}_3" "${array}_3/a"
 	wait_saved "$step" step/a
 	wait_saved "$(own_jobs -n srun -o %i)" srun/a
 	wait_saved "$(own_jobs -n salloc -o %i)" salloc/a
 
 	# One each, but for the step's, whose path is relative; all as the user.
 	assert_equal "$(watchers | xargs ps -o user:32= -p | uniq -c | xargs)" "5 $SANDBOX_USER"
+	scancel "${array}_4"
 	own_jobs -o %i | xargs scancel
 	wait_until no_watchers
 }

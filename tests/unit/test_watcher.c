@@ -144,6 +144,17 @@ static void folders_may_be_nested_new_or_replaced(void **state)
 	expect_save(put("run/a/d/3.pt"));
 }
 
+/* inotify tells a folder nothing of a write through a link in another. */
+static void a_write_that_inotify_misses_is_found(void **state)
+{
+	(void) state;
+	put("run/a/model.pt");
+	assert_int_equal(link("run/a/model.pt", "elsewhere"), 0);
+	start("run");
+	expect_save(0);
+	expect_save(put("elsewhere"));
+}
+
 static void an_old_checkpoint_is_no_save(void **state)
 {
 	const struct timespec future[] = { { .tv_sec = INT32_MAX },
@@ -360,6 +371,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		ON_FILES(a_file_is_watched_before_it_exists),
 		ON_FILES(folders_may_be_nested_new_or_replaced),
+		ON_FILES(a_write_that_inotify_misses_is_found),
 		ON_FILES(an_old_checkpoint_is_no_save),
 		ON_FILES(a_temporary_name_counts_once_it_is_changed),
 		ON_FILES(a_file_that_is_open_or_grows_is_half_written),

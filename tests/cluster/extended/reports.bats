@@ -65,6 +65,17 @@ state_has() {
 	assert_equal "$(row '.unsaved_seconds >= 1, .unsaved_seconds <= .ended_at - .saved_at - 2')" 'true true'
 }
 
+@test "preemptions obeys the PrivateData of slurmdbd.conf" {
+	needs_root
+	echo PrivateData=jobs,users,accounts,usage >>"$SANDBOX/etc/slurmdbd.conf"
+	daemon restart slurmdbd
+	victim=$(running low 8)
+	preemptor=$(SUBMIT_AS=$SANDBOX_OTHER_USER running high 8)
+	wait_until eval "sclass preemptions -S now-1hour -p $BASE -Pn | grep '|$SANDBOX_OTHER_USER|'"
+	assert_equal "$(row '.victim, .preemptor, .preemptor_user')" "$victim $preemptor null"
+	assert_equal "$(as_other_user sclass preemptions -S now-1hour -p "$BASE" -A users -Pn)" ''
+}
+
 @test "V6: a save is found among 200,000 files" {
 	mkdir -p run/flat
 	seq -f run/flat/%.0f 100000 | xargs touch
@@ -72,7 +83,7 @@ state_has() {
 	seq 100000 | awk '{ print "run/" $1 % 2000 + 1 "/" $1 }' | xargs touch
 	id=$(running low 1 --saves-to=run --wrap 'touch ready; exec sleep 3600')
 	wait_until test -e ready
-	for file in run/flat/new run/1234/new run/flat/new; do
+	for file in run/flat/new run/1234/new run/flat/77777; do
 		date >"$file"
 		wait_saved "$id" "$file"
 	done
