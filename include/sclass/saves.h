@@ -18,7 +18,10 @@
  */
 #define SCLASS_WATCH_VARIABLE "SLURM_SCLASS_SAVES_TO_"
 
-/* "saved JOBID AGE": the job finished a save AGE seconds ago. */
+/*
+ * "saved JOBID AGE": the job finished a save AGE seconds ago. The answer is for
+ * how many seconds it should send no other.
+ */
 #define SCLASS_SAVED_VERB "saved"
 
 /* False if neither names a path. Either may be NULL; the option goes first. */
@@ -47,5 +50,19 @@ int64_t sclass_unsaved_seconds(const sclass_save_t *save, sclass_span_t run);
 /* Notes a save at `at`. False if it is before the run, or not the latest. */
 bool sclass_save_note(sclass_save_t *save, sclass_span_t run, int64_t at,
 		      bool is_preempted);
+
+/* How many jobs have reported in this window of time, and in the one before. */
+typedef struct {
+	int64_t window;
+	int64_t jobs, jobs_before;
+} sclass_reporters_t;
+
+/*
+ * Counts the report of a save at `at`, by a job whose last was at `last`.
+ * Returns the pause, in seconds, that keeps all these jobs together to a
+ * hundred reports a second.
+ */
+int64_t sclass_reporters_count(sclass_reporters_t *reporters, int64_t now,
+			       int64_t at, int64_t last);
 
 #endif

@@ -7,6 +7,9 @@
 /* Reports that are no further apart are of one save, as by several ranks. */
 #define SAME_SAVE_SECONDS 5
 
+#define REPORTS_PER_SECOND 100
+#define WINDOW_SECONDS 300
+
 bool sclass_saves_path(const char *option, const char *comment,
 		       sclass_value_t *path)
 {
@@ -79,4 +82,25 @@ bool sclass_save_note(sclass_save_t *save, sclass_span_t run, int64_t at,
 	save->suspended = clamp(run.suspended, UINT32_MAX);
 	save->is_reported = true;
 	return true;
+}
+
+int64_t sclass_reporters_count(sclass_reporters_t *reporters, int64_t now,
+			       int64_t at, int64_t last)
+{
+	int64_t window = now / WINDOW_SECONDS;
+
+	if (window != reporters->window)
+		*reporters = (sclass_reporters_t){
+			.window = window,
+			.jobs_before = window == reporters->window + 1 ?
+					       reporters->jobs :
+					       0,
+		};
+	/* Once for each job, whatever ages it gives. */
+	reporters->jobs +=
+		last / WINDOW_SECONDS < window && at / WINDOW_SECONDS == window;
+	return (reporters->jobs > reporters->jobs_before ?
+			reporters->jobs :
+			reporters->jobs_before) /
+	       REPORTS_PER_SECOND;
 }

@@ -31,8 +31,11 @@
 /* libslurm exports it in every release, but declares it in no header. */
 extern void slurm_xfree(void **memory);
 
-/* False if the controller has not answered. A refusal would only come again. */
-static bool report(char *job_id, int64_t saved_at)
+/*
+ * False if the controller has not answered; a refusal would only come again.
+ * `*next` is when the next report may be sent, on the steady clock.
+ */
+static bool report(char *job_id, int64_t saved_at, int64_t *next)
 {
 	static bool is_started;
 	int64_t age = clock_read(CLOCK_REALTIME) / SECOND - saved_at / SECOND;
@@ -40,6 +43,8 @@ static bool report(char *job_id, int64_t saved_at)
 	char *words[] = { SCLASS_RPC_WORD, SCLASS_SAVED_VERB, job_id,
 			  age_text };
 	char *answer = NULL;
+	const char *text;
+	int64_t pause = 0;
 	int failed;
 
 	if (!is_started)
@@ -49,6 +54,10 @@ static bool report(char *job_id, int64_t saved_at)
 			age > 0 ? age : 0);
 	failed = slurm_load_burst_buffer_stat(sizeof(words) / sizeof(*words),
 					      words, &answer);
+	if (sclass_rpc_read(answer, &text) == SCLASS_DONE)
+		pause = strtol(text, NULL, 10) * SECOND;
+	*next = clock_read(CLOCK_MONOTONIC) +
+		(pause > REPORT_PAUSE ? pause : REPORT_PAUSE);
 	slurm_xfree((void **) &answer);
 	return !failed;
 }
@@ -87,9 +96,8 @@ int main(int argc, char **argv)
 		saved_at = watch_look(watch, now);
 		if (saved_at == reported_at || now < next_report)
 			continue;
-		if (report(argv[1], saved_at))
+		if (report(argv[1], saved_at, &next_report))
 			reported_at = saved_at;
-		next_report = clock_read(CLOCK_MONOTONIC) + REPORT_PAUSE;
 	} while (poll(&step, 1, LOOK_MILLISECONDS) <= 0);
 
 	/* With no byte, slurmstepd has died. */
@@ -97,7 +105,7 @@ int main(int argc, char **argv)
 		saved_at = watch_finish(watch, clock_read(CLOCK_MONOTONIC),
 					has_succeeded);
 		if (saved_at != reported_at)
-			report(argv[1], saved_at);
+			report(argv[1], saved_at, &next_report);
 	}
 	watch_destroy(watch);
 	free(path);

@@ -216,8 +216,9 @@ class Cluster:
     def report_save(self, job_id: int) -> None:
         self._ask(f"saved {job_id}")
 
-    def report_saves(self, job_ids: Sequence[int]) -> None:
-        self._ask_all([f"saved {job_id}" for job_id in job_ids])
+    def report_saves(self, job_ids: Sequence[int]) -> list[int]:
+        """Returns the pause that the controller asks of each, in seconds."""
+        return list(map(int, self._ask_all([f"saved {job_id}" for job_id in job_ids])))
 
     def ping(self, count: int) -> None:
         self._ask_all(["ping"] * count)

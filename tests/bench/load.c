@@ -7,7 +7,7 @@
  *   batch KEY=VALUE...     as sbatch                              ID
  *   end ID                 as scancel                             ok
  *   begin ID               cuts the requeue delay short           ok
- *   saved ID               as sclass saved                        ok
+ *   saved ID               as sclass saved, with no rate limit    PAUSE
  *   ping                   the cheapest of Slurm's own RPCs       ok
  *   jobs [ID]              ID:STATE:RESTARTS for each job
  *   cycles                 main cycles, backfill cycles, jobs that backfill saw
@@ -199,8 +199,9 @@ static int saved(char **line)
 	if (sclass_rpc_read(answer, &text) != SCLASS_DONE &&
 	    sclass_rpc_read(answer, &text) != SCLASS_FAILED)
 		errx(EXIT_FAILURE, "the save was not taken: %s", text);
+	printf("%ld\n", strtol(text, NULL, 10));
 	slurm_xfree((void **) &answer);
-	return acknowledge(SLURM_SUCCESS);
+	return SLURM_SUCCESS;
 }
 
 static int ping(char **line)

@@ -29,6 +29,22 @@ def fill(cluster: Cluster, jobs: int) -> list[int]:
     return job_ids
 
 
+class Reporters:
+    """The jobs, which heed the pause that slurmctld asks for, as `sclass saved` does."""
+
+    def __init__(self, cluster: Cluster) -> None:
+        self._cluster = cluster
+        self._paused_until: dict[int, float] = {}
+
+    def report_all(self, job_ids: Sequence[int]) -> None:
+        for job_id, pause in zip(job_ids, self._cluster.report_saves(job_ids)):
+            self._paused_until[job_id] = time.monotonic() + pause
+
+    def report(self, job_ids: Sequence[int]) -> None:
+        now = time.monotonic()
+        self.report_all([i for i in job_ids if self._paused_until.get(i, 0) <= now])
+
+
 def share_of_core(
     cluster: Cluster,
     job_ids: Sequence[int],
@@ -45,10 +61,12 @@ def share_of_core(
 
 def report(cluster: Cluster, jobs: int, minutes: int) -> None:
     job_ids = fill(cluster, jobs)
+    reporters = Reporters(cluster)
     calls: dict[str, Callable[[Sequence[int]], None]] = {
         "does nothing": lambda _: None,
         "pings slurmctld": lambda some: cluster.ping(len(some)),
-        "reports a save": cluster.report_saves,
+        "reports, with no rate limit": reporters.report_all,
+        "reports": reporters.report,
     }
     shares = [share_of_core(cluster, job_ids, call, minutes) for call in calls.values()]
     if cluster.run("squeue", "-h", "-O", "admin_comment:").count("saved_at=") != jobs:

@@ -106,6 +106,28 @@ static void the_interval_is_that_between_the_last_two_saves(void **state)
 	assert_int_equal(save.suspended, 7);
 }
 
+static void many_jobs_together_report_a_hundred_times_a_second(void **state)
+{
+	sclass_reporters_t reporters = { 0 };
+	int64_t pause = 0;
+
+	(void) state;
+	for (int i = 0; i < 1000; i++) {
+		assert_int_equal(
+			sclass_reporters_count(&reporters, 3100, 3100, 3050),
+			0);
+		assert_int_equal(
+			sclass_reporters_count(&reporters, 3100, 1 + i, i), 0);
+	}
+	for (int i = 0; i < 10000; i++)
+		pause = sclass_reporters_count(&reporters, 3100, 3100, 0);
+	assert_int_equal(pause, 100);
+	assert_int_equal(sclass_reporters_count(&reporters, 3400, 3400, 3100),
+			 100);
+	assert_int_equal(sclass_reporters_count(&reporters, 3700, 3700, 3400),
+			 0);
+}
+
 static void the_stored_format_is_stable(void **state)
 {
 	static const char stored[] =
@@ -133,6 +155,8 @@ int main(void)
 		cmocka_unit_test(unsaved_is_what_ran_since_the_last_save),
 		cmocka_unit_test(
 			the_interval_is_that_between_the_last_two_saves),
+		cmocka_unit_test(
+			many_jobs_together_report_a_hundred_times_a_second),
 		cmocka_unit_test(the_stored_format_is_stable),
 	};
 

@@ -40,9 +40,11 @@ static status_t run(int argc, char **argv)
 	char *subject = text_format("%s %s", job, conf ? conf : "");
 
 	if (throttle_allows(subject)) {
-		free(rpc_call(
-			(const char *[]){ SCLASS_SAVED_VERB, job, "0", NULL }));
-		throttle_confirm();
+		char *pause = rpc_call(
+			(const char *[]){ SCLASS_SAVED_VERB, job, "0", NULL });
+
+		throttle_confirm(strtol(pause, NULL, 10));
+		free(pause);
 	}
 	free(subject);
 	free(job);
@@ -56,7 +58,8 @@ const command_t saved_command = {
 		"Record that a job has just saved its work, so that only what it does from now\n"
 		"on counts as lost if it is preempted. Without an id, it is the job that this\n"
 		"runs in. Only a job's owner and operators may. Beyond a burst of three, one\n"
-		"report in 5 s is sent, and the others succeed without effect.\n"
+		"report in 5 s is sent, or fewer where very many jobs report. The others succeed\n"
+		"without effect.\n"
 		"\n"
 		"  -h, --help              show this text\n"
 		"\n"

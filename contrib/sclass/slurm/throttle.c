@@ -2,7 +2,7 @@
  * How often one user's processes on this host call slurmctld about one thing.
  *
  * A call costs slurmctld about the same whether it is taken or refused, so it
- * has to be stopped here. Each user has one small table in shared memory, in
+ * has to be stopped here. Each user has one sparse table in shared memory, in
  * which subjects may displace each other. That only ever allows a call more.
  */
 #include "contrib/sclass/slurm/throttle.h"
@@ -19,7 +19,7 @@
 
 #define BURST INT64_C(3)
 #define PERIOD INT64_C(5)
-#define SLOTS 1024
+#define SLOTS 65536
 
 typedef struct {
 	uint64_t subject;
@@ -29,6 +29,7 @@ typedef struct {
 
 static int table = -1;
 static off_t offset;
+static slot_t slot;
 static bool is_confirmed;
 
 /* -1 if there is none that is this user's alone. */
@@ -47,7 +48,7 @@ static int open_table(void)
 	return -1;
 }
 
-static bool write_slot(slot_t slot)
+static bool write_slot(void)
 {
 	return pwrite(table, &slot, sizeof(slot), offset) == sizeof(slot);
 }
@@ -55,15 +56,15 @@ static bool write_slot(slot_t slot)
 /* The next process must hear of a failure too. */
 static void take_back(void)
 {
+	slot = (slot_t){ 0 };
 	if (!is_confirmed)
-		write_slot((slot_t){ 0 });
+		write_slot();
 }
 
 bool throttle_allows(const char *subject)
 {
 	int64_t now = time(NULL);
 	uint64_t hash = 0;
-	slot_t slot;
 	bool allows;
 
 	for (; *subject; subject++)
@@ -80,12 +81,16 @@ bool throttle_allows(const char *subject)
 	slot.called_at = now;
 	slot.paid_until =
 		(slot.paid_until > now ? slot.paid_until : now) + PERIOD;
-	if (allows && write_slot(slot))
+	if (allows && write_slot())
 		atexit(take_back);
 	return allows;
 }
 
-void throttle_confirm(void)
+void throttle_confirm(int64_t pause)
 {
 	is_confirmed = true;
+	if (pause <= PERIOD)
+		return;
+	slot.paid_until = slot.called_at + pause + (BURST - 1) * PERIOD;
+	write_slot();
 }

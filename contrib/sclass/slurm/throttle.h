@@ -4,6 +4,7 @@
 #define SCLASS_THROTTLE_H
 
 #include <stdbool.h>
+#include <stdint.h>
 
 /*
  * Whether a call about `subject` may be made now: one a second, and beyond a
@@ -11,6 +12,8 @@
  * program exits before throttle_confirm().
  */
 bool throttle_allows(const char *subject);
-void throttle_confirm(void);
+
+/* The call was answered, and slurmctld wants no other for so many seconds. */
+void throttle_confirm(int64_t pause);
 
 #endif

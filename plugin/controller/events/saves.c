@@ -129,24 +129,31 @@ static bool note_component(job_record_t *job, time_t at)
 	return true;
 }
 
-void saves_note(job_record_t *leader, time_t at)
+static sclass_save_t last_save(job_record_t *leader)
 {
+	const job_record_t *job = job_first_active(leader);
+
+	return sclass_facts_read((job ? job : leader)->admin_comment).save;
+}
+
+int64_t saves_note(job_record_t *leader, time_t at)
+{
+	static sclass_reporters_t reporters;
 	sclass_sched_t *sched = scheduler_get();
-	const job_record_t *active;
+	int64_t before = last_save(leader).at;
 	bool is_news = false;
 
 	ASSERT_LOCK(JOB_LOCK, WRITE_LOCK);
 	FOR_EACH_COMPONENT (job, leader)
 		is_news |= note_component(job, at);
-	must_store |= is_news;
+	if (!is_news)
+		return 0;
+	must_store = true;
 	/* The next cycle is at most a second away. */
-	if (is_news && sched && (active = job_first_active(leader))) {
-		sclass_save_t save =
-			sclass_facts_read(active->admin_comment).save;
-
-		sclass_sched_job_saved(sched, clock_now(), leader->job_id,
-				       save.at, save.interval);
-	}
+	if (sched)
+		sclass_sched_job_saved(sched, clock_now(), leader->job_id, at,
+				       last_save(leader).interval);
+	return sclass_reporters_count(&reporters, time(NULL), at, before);
 }
 
 void saves_store(void)

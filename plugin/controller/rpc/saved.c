@@ -1,4 +1,5 @@
 /* "saved JOBID AGE": the job finished a save AGE seconds ago (V6). */
+#include <inttypes.h>
 #include <string.h>
 
 #include "plugin/controller/events/saves.h"
@@ -52,8 +53,9 @@ static sclass_outcome_t take(rpc_call_t *call, const report_t *report)
 	if (!job_first_active(job_leader(job)) && !IS_JOB_COMPLETING(job))
 		return rpc_answer(call, SCLASS_FAILED, "job %s is not running",
 				  call->argv[0]);
-	saves_note(job_leader(job), time(NULL) - report->age);
-	return SCLASS_DONE;
+	return rpc_answer(
+		call, SCLASS_DONE, "%" PRId64,
+		saves_note(job_leader(job), time(NULL) - report->age));
 }
 
 sclass_outcome_t rpc_saved(rpc_call_t *call)
