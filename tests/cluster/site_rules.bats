@@ -96,7 +96,12 @@ assert_defaults_yield() {
 	plugins pre_sclass,lua,sclass
 	printf '#SCRON --priority-class=high\n@yearly true\n' >crontab
 	run as_user scrontab crontab
-	assert_contains "$output" 'site: high needs approval'
+	assert_contains "$output" 'issue with the job submission'
+	printf '#SCRON --priority-class=high -J approved\n@yearly true\n' >crontab
+	as_user scrontab crontab
+	qos=$(squeue -h -o %q)
+	as_user scrontab -r
+	assert_equal "$qos" high
 }
 
 @test "S7: it sees the class that an update leads to" {
