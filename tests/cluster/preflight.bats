@@ -186,3 +186,19 @@ state() {
 	preflight 0
 	has "change:job:$NORMAL" running
 }
+
+# It changes the cluster, and so comes last.
+@test "pre-flight: from preempt/partition_prio with nothing enforced, it says who loses what" {
+	needs_root
+	printf '%s\n' PreemptType=preempt/partition_prio AccountingStorageEnforce= \
+		'PartitionName=debug Nodes=gpu[1-3] PriorityTier=2 MaxTime=30' | set_lines "$SLURM_CONF"
+	daemon restart slurmctld
+	stranger=$(SUBMIT_AS=bin submit --hold)
+	preflight 1
+	errors_are no-association
+	has error:no-association ": $stranger."
+	has change:submit:AccountingStorageEnforce 'without an association' 'a QOS that their association lacks'
+	has change:preempt:debug 'no longer preempt those of main'
+	has change:limit:debug MaxTime=30:00
+	has advice:job-unpreemptible "$SCAVENGER,$NORMAL"
+}

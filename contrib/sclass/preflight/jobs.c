@@ -200,7 +200,7 @@ static outcome_t outcome_of(const audit_t *audit, const conf_file_t *file,
 		return (outcome_t){
 			HARM_NO_ASSOCIATION,
 			text_format(
-				"cannot start again: %s has no association.",
+				"is held from any new start: %s has no association.",
 				user_name(job->info->user_id)),
 		};
 	if (job->phase == PHASE_RUNNING && queue)

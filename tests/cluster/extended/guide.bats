@@ -74,6 +74,6 @@ next_release() {
 	scancel "$blocker"
 	wait_state RUNNING "$first"
 	assert_state PENDING "$second"
-	running -w gpu2 --gres=gpu:8
-	assert_equal "$(job_field "$low" RestartCnt)" 1
+	medium=$(submit -w gpu2 --gres=gpu:8)
+	wait_log "JobId=$medium .* preempts JobId=$low"
 }
