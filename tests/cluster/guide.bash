@@ -45,13 +45,13 @@ site_with_own_package() {
 	export APT_GET=package
 }
 
-# block HEADING NUMBER: that code block of the section.
+# block HEADING NUMBER: that code block of the section, in doc/$PAGE.md.
 block() {
 	awk -v heading="$1" -v number="$2" '
 		/^```/ { count += (in_block = !in_block) && in_section; next }
 		!in_block && sub(/^#+ /, "") { in_section = $0 == heading }
-		in_block && in_section && count == number' "$SOURCE_DIR/doc/admin.md" |
-		sed -E "s,/etc/slurm([/. ]|\$),$SANDBOX/etc\\1,g" | grep . ||
+		in_block && in_section && count == number' "$SOURCE_DIR/doc/${PAGE:-admin}.md" |
+		sed -E "s,/etc/slurm([/. ]|\$),${SANDBOX-}/etc\\1,g" | grep . ||
 		fail "the guide has no block $2 under \"$1\""
 }
 
@@ -136,6 +136,7 @@ assert_site_rules_hold() {
 	wait_until has_reason QOSMaxWall "$long"
 	scancel "$long"
 	refused --priority-class=high
+	# shellcheck disable=SC2154  # run sets it
 	assert_contains "$output" 'site: high needs approval'
 }
 

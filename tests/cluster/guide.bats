@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The admin guide's procedures, as they are written, on a cluster that is in use.
+# shellcheck disable=SC2154  # start_stepper sets stepper
 
 load guide
 

@@ -3,12 +3,12 @@
 
 load stock_site
 
-LIMITS=(MaxWall=1-0 MaxTRESPerUser=gres/gpu=4,mem=60G MaxJobsPerUser=9 MaxSubmitJobsPerUser=50
+LIMITS=(MaxWall=1-0 'MaxTRESPerUser=gres/gpu=4,mem=60G' MaxJobsPerUser=9 MaxSubmitJobsPerUser=50
 	MaxJobsAccruePerUser=8 MaxTRESRunMinsPU=cpu=900000 MaxTRESPerJob=cpu=12 MaxTRESPerNode=cpu=10
 	MaxTRESMinsPerJob=cpu=800000 MinTRESPerJob=cpu=1 MinPrioThresh=1 MaxTRESPerAccount=cpu=40
 	MaxJobsPerAccount=30 MaxSubmitJobsPerAccount=60 MaxJobsAccruePerAccount=20
 	MaxTRESRunMinsPA=cpu=700000 GrpTRES=cpu=50 GrpTRESMins=cpu=6000000 GrpTRESRunMins=cpu=5000000
-	GrpJobs=70 GrpJobsAccrue=71 GrpSubmitJobs=72 GrpWall=900-0:30 UsageFactor=1.5 Flags=NoReserve,NoDecay)
+	GrpJobs=70 GrpJobsAccrue=71 GrpSubmitJobs=72 GrpWall=900-0:30 UsageFactor=1.5 'Flags=NoReserve,NoDecay')
 
 setup_file() {
 	stock_site_start --nodes 'gpu[1-2]' --partition 'main Nodes=ALL Default=YES' \

@@ -94,11 +94,11 @@ assert_defaults_yield() {
 @test "S7: it sees the class of a #SCRON line" {
 	command -v scrontab || skip 'this Slurm has no scrontab'
 	plugins pre_sclass,lua,sclass
-	printf '#SCRON --priority-class=high\n@yearly true\n' >crontab
-	run as_user scrontab crontab
+	printf '#SCRON --priority-class=high\n@yearly true\n' >table
+	run as_user scrontab table
 	assert_contains "$output" 'issue with the job submission'
-	printf '#SCRON --priority-class=high -J approved\n@yearly true\n' >crontab
-	as_user scrontab crontab
+	printf '#SCRON --priority-class=high -J approved\n@yearly true\n' >table
+	as_user scrontab table
 	qos=$(squeue -h -o %q)
 	as_user scrontab -r
 	assert_equal "$qos" high

@@ -3,10 +3,6 @@
 
 #include <string.h>
 
-/* libslurm exports these in every release, and declares them in no header. */
-extern bitoff_t slurm_bit_size(bitstr_t *bits);
-extern int slurm_bit_test(bitstr_t *bits, bitoff_t bit);
-
 static bool names_some(const char *list)
 {
 	return list && *list && strcasecmp(list, "ALL") != 0;

@@ -213,8 +213,11 @@ static void check_spank(audit_t *audit)
 	audit_advice(
 		audit, "no-spank",
 		"%s does not load " SPANK_FILE
-		", so there is no --priority-class option and no binding to GPUs (S1, T4).",
-		stack);
+		", so there is no --priority-class option and no binding to GPUs (S1, T4).%s",
+		stack,
+		COMPAT_SLURMD_NEEDS_SPANK ?
+			" And slurmd registers the sockets of slurm.conf even where the hardware differs." :
+			"");
 	audit_fix(audit, FIX_IN_WORDS,
 		  "Add the line 'optional " SPANK_FILE "' to %s on every host.",
 		  stack);

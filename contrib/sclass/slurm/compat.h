@@ -59,6 +59,9 @@ extern const char *slurm_job_reason_string(enum job_state_reason reason);
 #define COMPAT_CLIENTS_LOAD_SELECT (!SLURM_SINCE(25, 5))
 #define COMPAT_STEPS_NAME_SELECT (!SLURM_SINCE(24, 5))
 
+/* Whether slurmd compares SelectType with "select/cons_tres" exactly. */
+#define COMPAT_SLURMD_NEEDS_SPANK (!SLURM_SINCE(25, 11))
+
 #if SLURM_SINCE(25, 11)
 #define COMPAT_CONSUMES_MEMORY SELECT_MEMORY
 #else

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The admin guide's procedures that take long or need a second Slurm.
+# shellcheck disable=SC2154  # start_stepper sets stepper
 
 load ../guide
 
