@@ -114,7 +114,7 @@ typedef struct {
 
 	int64_t milli_gpus; /* V2 */
 	int64_t start_time, suspended_seconds;
-	int64_t saved_at, save_interval; /* see sclass_sched_job_saved() */
+	int64_t saved_at; /* see sclass_sched_job_saved() */
 	int64_t end_time; /* of its time limit, or of its grace */
 	int64_t grace;
 	uint32_t preempted_by; /* if it is leaving, and that is known */
@@ -131,12 +131,9 @@ typedef struct {
 void sclass_sched_job_running(sclass_sched_t *sched, int64_t now,
 			      const sclass_running_t *running);
 
-/*
- * V5: the running job has saved at that Unix time, `interval` seconds after the
- * save before, or 0 if that is not known.
- */
+/* V5: the running job has saved at that Unix time. */
 void sclass_sched_job_saved(sclass_sched_t *sched, int64_t now, uint32_t job_id,
-			    int64_t saved_at, int64_t interval);
+			    int64_t saved_at);
 
 typedef enum {
 	SCLASS_END_OWN, /* it has finished, or a user has ended or requeued it
@@ -292,8 +289,6 @@ typedef struct {
 	const char *cause;
 	uint32_t *victims;
 	int victim_count;
-	int64_t lost_work; /* in thousandths of a GPU-second, without restarts
-			    */
 	nodeset_t **nodes; /* by component, up to a NULL */
 } sclass_action_t;
 

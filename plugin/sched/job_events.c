@@ -201,7 +201,7 @@ void sclass_sched_job_running(sclass_sched_t *sched, int64_t now,
 }
 
 void sclass_sched_job_saved(sclass_sched_t *sched, int64_t now, uint32_t job_id,
-			    int64_t saved_at, int64_t interval)
+			    int64_t saved_at)
 {
 	const job_t *job = job_by_id(sched, job_id);
 	run_t *run = job ? job->run : NULL;
@@ -213,7 +213,6 @@ void sclass_sched_job_saved(sclass_sched_t *sched, int64_t now, uint32_t job_id,
 		run->queue->reporting[run->facts.class]++;
 	run->facts.reports_saves = true;
 	run->facts.saved_at = saved_at;
-	run->facts.save_interval = interval;
 	sched->saves++;
 }
 

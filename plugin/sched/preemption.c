@@ -256,19 +256,6 @@ static uint32_t *list_victims(const plan_t *plan)
 	return ids;
 }
 
-static int64_t count_lost_work(const sched_t *sched, const plan_t *plan)
-{
-	int64_t lost = 0;
-
-	for (int i = 0; i < plan->victims.count; i++) {
-		const job_t *victim = plan->victims.items[i].job;
-
-		lost += victim->run->facts.milli_gpus *
-			victim_unsaved_seconds(victim, now_seconds(sched));
-	}
-	return lost;
-}
-
 void preemption_carry_out(sched_t *sched, plan_t *plan)
 {
 	job_t *job = plan->record->job;
@@ -277,7 +264,6 @@ void preemption_carry_out(sched_t *sched, plan_t *plan)
 		.job = footprint_booking(&plan->footprint, job).attempt,
 		.victims = list_victims(plan),
 		.victim_count = plan->victims.count,
-		.lost_work = count_lost_work(sched, plan),
 	};
 	const claim_t *claim =
 		claim_create(sched, job, &plan->footprint,

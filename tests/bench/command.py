@@ -16,7 +16,13 @@ from cluster import Cluster, start_cluster
 NODES = 64
 CLASSES = ("high", "medium", "low")
 # squeue comes first: the others are given as a ratio to it.
-COMMANDS = ("squeue", "sclass jobs", "sclass jobs --json", "sclass when --gpus=8 --json", "sclass queues")
+COMMANDS = (
+    "squeue",
+    "sclass jobs",
+    "sclass jobs --json",
+    "sclass when --gpus=8 --json",
+    "sclass queues",
+)
 
 
 def fill(cluster: Cluster, jobs: int) -> None:
@@ -30,7 +36,9 @@ def fill(cluster: Cluster, jobs: int) -> None:
 
 def requests(cluster: Cluster) -> Counter[str]:
     """What clients have asked of the controller so far, but for sdiag itself."""
-    found = re.findall(r"(REQUEST_\w+_(?:INFO|STATUS)) .*count:(\d+)", cluster.run("sdiag"))
+    found = re.findall(
+        r"(REQUEST_\w+_(?:INFO|STATUS)) .*count:(\d+)", cluster.run("sdiag")
+    )
     return Counter({name: int(n) for name, n in found if "STATS" not in name})
 
 

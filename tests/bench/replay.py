@@ -233,9 +233,9 @@ def main() -> None:
     add = parser.add_argument
     add("--build", type=Path, required=True, help="the build folder")
     add("--trace", type=Path, default=philly.PHILLY, help="in ElasticFlow's form")
-    add("--minutes", type=int, default=480, help="of the trace")
+    add("--minutes", type=int, default=300, help="of the trace")
     add("--stretch", type=int, default=1, help="1 is the busiest, 2 the next")
-    add("--speed", type=int, default=60, choices=(10, 20, 30, 60), help="times life's")
+    add("--speed", type=int, default=30, choices=(10, 20, 30, 60), help="times life's")
     add("--seed", type=int, default=1, help="for the classes and intervals")
     add(
         "--policies",

@@ -59,7 +59,6 @@ void cluster_tell_running(cluster_t *cluster, const job_t *job)
 		.preempted_by = job->preempted_by,
 		.is_leaving = job->grace_ends_at,
 		.saved_at = job->saved_at,
-		.save_interval = job->save_interval,
 		.reports_saves = job->reports,
 		.is_stoppable = !job->grace_ends_at && !job->is_protected,
 		.is_exclusive = job->is_exclusive,
@@ -260,7 +259,7 @@ void cluster_end(cluster_t *cluster, job_t *job, sclass_end_t end,
 		job->has_licenses_until = cluster->now + cluster->epilog;
 		job->left_nodes = job->nodes & cluster->up;
 	}
-	job->saved_at = job->save_interval = 0;
+	job->saved_at = 0;
 	cluster->has_freed = true;
 	job->state = requeues ? PENDING : ENDED;
 	job->nodes = 0;

@@ -50,7 +50,7 @@ typedef struct {
 	bool is_shunned; /* the host wrongly answers that it has no room */
 
 	bool is_held, is_protected;
-	int64_t promoted_at, saved_at, save_interval;
+	int64_t promoted_at, saved_at;
 	int64_t has_licenses_until; /* while it is completing, on: */
 	mask_t left_nodes;
 	int64_t begins_at; /* after a requeue */

@@ -309,12 +309,10 @@ static void save(command_t *command)
 
 	if (!job)
 		return;
-	job->save_interval = cluster->now -
-			     (job->saved_at ? job->saved_at : job->started_at);
 	job->saved_at = cluster->now;
 	job->reports = true;
 	sclass_sched_job_saved(cluster->sched, ++cluster->stamp, job->id,
-			       job->saved_at, job->save_interval);
+			       job->saved_at);
 }
 
 static void set_node_state(command_t *command)

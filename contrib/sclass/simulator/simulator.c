@@ -57,7 +57,6 @@ static void tell_running(sim_t *sim, const sim_job_t *job)
 				      count_milli_gpus(sim, job),
 		.start_time = run->start,
 		.saved_at = job->saved_at,
-		.save_interval = job->save_interval,
 		.reports_saves = reports_saves(sim, job),
 		.end_time = job->limit_at,
 		.grace = job->spec->grace,
@@ -122,11 +121,9 @@ static void report_saves(sim_t *sim)
 		int64_t every = job->spec->save_every;
 		int64_t at = sim->now - (sim->now - timer.time) % every;
 
-		job->save_interval = every;
 		job->saved_at = at;
 		sclass_sched_job_saved(sim->sched, sim_stamp(sim),
-				       sim_id(sim, job), at,
-				       job->save_interval);
+				       sim_id(sim, job), at);
 		plan_save(sim, job);
 	}
 }
@@ -333,7 +330,6 @@ static void resume(sim_t *sim, sim_job_t *job, const model_past_t *past)
 	job->limit_at = MAX(past->ends_at, sim->now);
 	job->ends_at = past->is_leaving ? NEVER : job->limit_at;
 	job->saved_at = past->saved_at;
-	job->save_interval = job->spec->save_every;
 	begin_run(sim, job, &run, past->holdings.items, past->holdings.count);
 }
 

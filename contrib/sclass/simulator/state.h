@@ -60,7 +60,7 @@ struct sim_job {
 	int holding_count;
 	holding_t *holdings;
 	int64_t ends_at, limit_at;
-	int64_t saved_at, save_interval, next_save_at; /* as it reports them */
+	int64_t saved_at, next_save_at; /* as it reports them */
 };
 
 typedef struct {

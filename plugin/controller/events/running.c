@@ -64,7 +64,6 @@ static void add_component(sclass_running_t *running, job_record_t *job)
 		running->start_time = job->start_time;
 		running->suspended_seconds = job->tot_sus_time;
 		running->saved_at = sclass_saved_at(&facts.save, job_run(job));
-		running->save_interval = facts.save.interval;
 	}
 	running->reports_saves |= facts.save.is_reported;
 	running->milli_gpus += count_milli_gpus(job);

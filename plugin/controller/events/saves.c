@@ -151,8 +151,7 @@ int64_t saves_note(job_record_t *leader, time_t at)
 	must_store = true;
 	/* The next cycle is at most a second away. */
 	if (sched)
-		sclass_sched_job_saved(sched, clock_now(), leader->job_id, at,
-				       last_save(leader).interval);
+		sclass_sched_job_saved(sched, clock_now(), leader->job_id, at);
 	return sclass_reporters_count(&reporters, time(NULL), at, before);
 }
 
