@@ -2,17 +2,10 @@
 # P3: what a preemptor frees is its own.
 
 load own_queues
+load slow_epilog
 
-# The epilog keeps a job completing while there is a file slow-JOBID.
 setup_file() {
-	mkdir "$BATS_FILE_TMPDIR/etc"
-	cat >"$BATS_FILE_TMPDIR/etc/epilog" <<-'END'
-		#!/bin/sh
-		while [ -e "${0%/etc/*}/work/slow-$SLURM_JOB_ID" ]; do /bin/sleep 0.5; done
-	END
-	chmod +x "$BATS_FILE_TMPDIR/etc/epilog"
-	own_queues_start --conf "$LONG_REQUEUE_DELAY" --conf Epilog=@DIR@/etc/epilog \
-		--etc "$BATS_FILE_TMPDIR/etc"
+	start_with_slow_epilog
 }
 
 # start_grace CLASS: $preemptor wants all of $NODE1, where 4 GPUs are idle and
@@ -81,31 +74,6 @@ wait_past_slurms_patience() {
 	wait_past_slurms_patience
 	rm "slow-$victim"
 	assert_preempts "$preemptor" "$victim"
-}
-
-@test "P2: a job waits for GPUs that are being vacated, and preempts nobody" {
-	use_nodes "$NODE1" "$NODE2"
-	leaving=$(running high 8)
-	running low 8
-	touch "slow-$leaving"
-	scancel "$leaving"
-	wait_state COMPLETING "$leaving"
-	preemptor=$(job high 8)
-	assert_waits_harmlessly "$preemptor"
-	rm "slow-$leaving"
-	assert_preempts "$preemptor"
-}
-
-@test "P2: nor does it preempt beside the job that is leaving" {
-	leaving=$(running high 2)
-	running low 6
-	touch "slow-$leaving"
-	scancel "$leaving"
-	wait_state COMPLETING "$leaving"
-	preemptor=$(job high 2)
-	assert_waits_harmlessly "$preemptor"
-	rm "slow-$leaving"
-	assert_preempts "$preemptor"
 }
 
 @test "P2: a second preemptor uses what the first leaves of its victim" {
