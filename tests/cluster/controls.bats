@@ -170,6 +170,7 @@ promoted_starts_first() {
 	assert_preempts "$(job high 4)" "$medium"
 	second=$(job high 4)
 	assert_held_back "$second"
+	assert_contains "$(as_user sclass why "$second")" "may not preempt job $protected (low, 4 GPUs), which an operator"
 	sclass protect --undo "$protected"
 	assert_preempts "$second" "$medium" "$protected"
 }

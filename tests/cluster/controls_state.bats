@@ -5,9 +5,20 @@
 load restarts
 load command
 
+# From 23.02 on, the caller's uid and gid come before the words.
+write_burst_buffer() {
+	printf 'function slurm_bb_%s() return slurm.SUCCESS end\n' job_process pools job_teardown setup data_in \
+		test_data_in real_size paths pre_run post_run data_out test_data_out
+	echo 'function slurm_bb_get_status(...) return slurm.SUCCESS, "buffers: " .. table.concat({...}, " ") end'
+}
+
 setup_file() {
 	local base=AllowQos=high,medium,low
-	cluster_start --backup --nodes 'n[1-3]' --conf "$LONG_REQUEUE_DELAY" \
+	mkdir "$BATS_FILE_TMPDIR/etc"
+	write_burst_buffer >"$BATS_FILE_TMPDIR/etc/burst_buffer.lua"
+	echo Directive=BB_LUA >"$BATS_FILE_TMPDIR/etc/burst_buffer.conf"
+	cluster_start --etc "$BATS_FILE_TMPDIR/etc" --conf BurstBufferType=burst_buffer/lua \
+		--backup --nodes 'n[1-3]' --conf "$LONG_REQUEUE_DELAY" \
 		--partition "line Nodes=n1 $base" --partition "patient Nodes=n2 $base" \
 		--partition "rival Nodes=n3 $base"
 }
@@ -94,5 +105,5 @@ is_saved() {
 	assert_contains "$(scontrol show bbstat sclass status)" "job=$theirs "
 	assert_contains "$(scontrol show bbstat sclass protect 'do' 1x)" 'sclass invalid'
 	assert_contains "$(scontrol show bbstat sclass later)" "has no 'later'"
-	assert_equal "$(scontrol show bbstat pools)" ''
+	assert_contains "$(scontrol show bbstat pools sclass)" buffers: 'pools sclass'
 }

@@ -78,11 +78,13 @@ shown_quota_is() {
 	settings 'Queue=main GPUs=2\nClass=high QOS=urgent\n'
 	shown_quota_is 4 'sclass.conf differs'
 	answers high '.[0].class' why "$job"
+	assert_contains "$(sclass check 2>&1)" 'sclass.conf, which differs from the settings in force'
 	settings 'Queue=main GPUs=2\nRestartCost=soon\n'
 	shown_quota_is 4 'sclass.conf:2: RestartCost=soon'
 	settings 'Queue=main GPUs=2\n'
 	reconfigure
 	shown_quota_is 2 ''
+	[[ $(sclass check 2>&1) != *differs* ]]
 	install -m 644 "$SLURM_CONF" elsewhere.conf
 	shown_quota_is 2 '' "SLURM_CONF=$PWD/elsewhere.conf"
 }

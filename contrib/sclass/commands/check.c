@@ -33,6 +33,7 @@ static void examine_running(audit_t *audit)
 	audit->cluster = &cluster;
 	audit->nodes = nodes;
 	(void) audit_set_up(audit);
+	cluster_warn_unless_in_force(&cluster);
 	audit->cluster = NULL;
 	audit->nodes = NULL;
 	slurm_free_node_info_msg(nodes);

@@ -187,6 +187,33 @@ static void explain_pause(const explain_context_t *context, const job_t *job,
 		"It keeps its turn, and starts when room comes free or an operator has run 'sclass resume'.");
 }
 
+/* C3: one that it could stop, were it not for that. */
+static void add_protected(const explain_context_t *context, const job_t *job,
+			  explanation_t *out)
+{
+	const job_list_t *list = context->list;
+
+	for (const job_t *other = list->jobs;
+	     job->queue && other < list->jobs + list->count; other++) {
+		if (!other->protection ||
+		    !sclass_may_preempt(job->place.class, other->place.class,
+					other->queue == job->queue) ||
+		    !node_ranges_overlap(job->queue->partition->node_inx,
+					 other->info->node_inx))
+			continue;
+
+		char *name =
+			explain_other_job(context, job, other->info->job_id);
+
+		text_append(
+			&out->situation,
+			" It may not preempt %s, which an operator has protected.",
+			name);
+		free(name);
+		return;
+	}
+}
+
 static void explain_turn(const explain_context_t *context, const job_t *job,
 			 const char *other, explanation_t *out)
 {
@@ -228,6 +255,7 @@ static void explain_waiting(const explain_context_t *context, const job_t *job,
 		text_append(
 			&out->situation,
 			" for resources: there is no room for it, and preempting would not make enough.");
+		add_protected(context, job, out);
 		advise_class(
 			context, job, out,
 			"It starts when enough running jobs have ended. A smaller job may fit sooner.");
@@ -243,6 +271,7 @@ static void explain_waiting(const explain_context_t *context, const job_t *job,
 		break;
 	case SCLASS_WHY_QUOTA:
 		explain_quota(context, job, out);
+		add_protected(context, job, out);
 		break;
 	case SCLASS_WHY_TURN:
 		explain_turn(context, job, other, out);

@@ -96,6 +96,23 @@ bool cluster_try_load(cluster_t *cluster)
 	return is_up;
 }
 
+void cluster_warn_unless_in_force(const cluster_t *cluster)
+{
+	if (!cluster->status.is_known || *cluster->config_error.text)
+		return;
+
+	char *file = must(sclass_config_format(cluster->config));
+	char *in_force = must(sclass_config_format(cluster->status.config));
+
+	if (strcmp(file, in_force) != 0)
+		command_fail(
+			STATUS_OK,
+			"warning: this is about %s/sclass.conf, which differs from the settings in force; 'sclass quotas' shows those",
+			cluster->folder);
+	free(file);
+	free(in_force);
+}
+
 static void warn_of_file(const cluster_t *cluster)
 {
 	const controller_status_t *status = &cluster->status;

@@ -38,6 +38,9 @@ void cluster_load(cluster_t *cluster);
  */
 bool cluster_try_load(cluster_t *cluster);
 
+/* After that: warns if the file is good, but is not what is in force. */
+void cluster_warn_unless_in_force(const cluster_t *cluster);
+
 /* Only sclass.conf. */
 void cluster_load_offline(cluster_t *cluster);
 
