@@ -30,6 +30,8 @@ typedef struct {
 	uint32_t preempted_by; /* the job that last preempted this one */
 	uint32_t preemptions;
 	int64_t preempted_at; /* Unix time of that decision */
+	int64_t started_at; /* of the run that it ended, which Slurm can forget
+			     */
 	int64_t since; /* O2, in Unix microseconds; 0 while not eligible */
 	uint32_t set_aside; /* O7: how often Slurm has failed to start it */
 	uint32_t misjudged; /* O7: how often it started, though "impossible" */

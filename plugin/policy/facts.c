@@ -8,7 +8,7 @@
 
 #define OPENING "[sclass"
 #define OPENING_LENGTH (sizeof(OPENING) - 1)
-#define FIELDS_SIZE 448 /* holds every known key with its largest value */
+#define FIELDS_SIZE 512 /* holds every known key with its largest value */
 
 typedef struct {
 	const char *start;
@@ -22,10 +22,10 @@ typedef struct {
 } note_t;
 
 static const note_t facts_note = {
-	{ "preempted_by", "preemptions", "preempted_at", "since", "set_aside",
-	  "misjudged", "continues", "array_status", "grace_mode", "grace_mail",
-	  "unsignalled", "saved_at", "saved_suspended", "save_interval",
-	  "reports_saves", "v" },
+	{ "preempted_by", "preemptions", "preempted_at", "started_at", "since",
+	  "set_aside", "misjudged", "continues", "array_status", "grace_mode",
+	  "grace_mail", "unsignalled", "saved_at", "saved_suspended",
+	  "save_interval", "reports_saves", "v" },
 	" v=1",
 };
 static const note_t reason_note = { { "why", "job", "until", "quota" }, "" };
@@ -206,6 +206,7 @@ sclass_facts_t sclass_facts_read(const char *comment)
 		.preempted_by = number_of(block, "preempted_by", UINT32_MAX),
 		.preemptions = number_of(block, "preemptions", UINT32_MAX),
 		.preempted_at = number_of(block, "preempted_at", INT64_MAX),
+		.started_at = number_of(block, "started_at", INT64_MAX),
 		.since = number_of(block, "since", INT64_MAX),
 		.set_aside = number_of(block, "set_aside", UINT32_MAX),
 		.misjudged = number_of(block, "misjudged", UINT32_MAX),
@@ -230,6 +231,7 @@ char *sclass_facts_write(const char *comment, const sclass_facts_t *facts)
 	add_field(fields, "preempted_by", facts->preempted_by);
 	add_field(fields, "preemptions", facts->preemptions);
 	add_field(fields, "preempted_at", facts->preempted_at);
+	add_field(fields, "started_at", facts->started_at);
 	add_field(fields, "since", facts->since);
 	add_field(fields, "set_aside", facts->set_aside);
 	add_field(fields, "misjudged", facts->misjudged);

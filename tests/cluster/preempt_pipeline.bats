@@ -210,7 +210,7 @@ array() {
 	rival=$(job low 8)
 	assert_preempts "$preemptor" "$victim"
 	comment=$(preempted_runs "$victim" admincomment)
-	[[ $comment =~ ^\[sclass\ preempted_by=$preemptor\ preemptions=1\ preempted_at=[0-9]+\ v=1\]$ ]]
+	[[ $comment =~ ^\[sclass\ preempted_by=$preemptor\ preemptions=1\ preempted_at=[0-9]+\ started_at=[0-9]+\ v=1\]$ ]]
 	skip_requeue_delay "$victim"
 	wait_eligible "$victim"
 	assert_next "$preemptor" "$victim" "$rival"

@@ -2,6 +2,7 @@
 # P4 and A3: what becomes of a victim, and what is recorded.
 
 load graces
+load command
 
 setup_file() {
 	own_queues_start --sclass 'Class=low QOS=low,disposable'
@@ -159,5 +160,5 @@ has_ten_preempted_runs() {
 	either="(${FILLED[0]},${FILLED[1]}|${FILLED[1]},${FILLED[0]})"
 	[[ $line =~ \(high,\ $BASE\)\ preempts\ JobId=$either:\ ([0-9]+)\ GPU-seconds\ of\ work\ lost ]]
 	lost=${BASH_REMATCH[2]}
-	assert_equal "$lost" $((4 * $(preempted_runs "${FILLED[0]}" elapsedraw) + 4 * $(preempted_runs "${FILLED[1]}" elapsedraw)))
+	wait_until answers "2 $lost" 'length, (map(.lost_gpu_seconds) | add)' preemptions -S now-1hour -p "$BASE"
 }

@@ -7,10 +7,16 @@ setup_file() {
 	own_queues_start --conf "$LONG_REQUEUE_DELAY" --conf PrivateData=jobs
 }
 
+# Until then, sacct may never get the run's start.
+has_row() {
+	runs "$1" state | grep -x RUNNING
+}
+
 @test "A3: a row has the victim, the preemptor, and the work lost that the log and usage have" {
 	set_queue "$SHARED" TRESBillingWeights=GRES/gpu=100
 	victim=$(running shared-low 8)
 	wait_run_for 2 "$victim"
+	wait_until has_row "$victim"
 	preemptor=$(running high 6)
 	wait_rows 1
 	IFS='|' read -r start end seconds < <(preempted_runs "$victim" start,end,elapsedraw)
@@ -63,6 +69,7 @@ setup_file() {
 	stays=$(running low 4)
 	leaves=$(saver 0 --gres=gpu:4)
 	plain=$(running low 0 -c 4 --mem=100)
+	wait_until has_row "$stays"
 	running high 8 --exclusive
 	wait_rows 3
 	loss_agrees "$stays" "$leaves" "$plain"

@@ -1,4 +1,5 @@
-/* V6: the rate limit of `sclass saved`, on a clock and a table of the test's. */
+/* V6: the rate limit of `sclass saved`, on a clock and a table of the test's.
+ */
 #include <fcntl.h>
 #include <setjmp.h>
 #include <stdarg.h>
@@ -67,7 +68,8 @@ static void a_clock_that_is_set_back_stops_no_call(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(after_a_burst_one_call_in_five_seconds_is_made),
+		cmocka_unit_test(
+			after_a_burst_one_call_in_five_seconds_is_made),
 		cmocka_unit_test(the_controllers_pause_is_kept),
 		cmocka_unit_test(a_clock_that_is_set_back_stops_no_call),
 	};

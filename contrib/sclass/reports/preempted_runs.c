@@ -44,7 +44,7 @@ static preempted_run_t read_run(const accounting_t *accounting,
 	};
 
 	/* Slurm itself has preempted this run, and sclass an earlier one. */
-	if (facts.preempted_at < record->start)
+	if (facts.preempted_at < record->submit)
 		run.facts.preempted_at = run.facts.preempted_by = 0;
 	run.facts.save.at =
 		sclass_saved_at(&facts.save, accounting_run(record));

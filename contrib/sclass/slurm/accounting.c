@@ -216,6 +216,23 @@ static slurmdb_job_rec_t **ask_for_jobs(accounting_t *accounting,
 			   slurmdb_jobs_get(accounting->connection, &which));
 }
 
+/*
+ * Up to 24.05, a run that is requeued before it has a row, so in its first
+ * seconds or while slurmdbd is down, can get one without a start.
+ */
+static void restore_start(slurmdb_job_rec_t *run, time_t earliest)
+{
+	time_t start;
+
+	if (!accounting_was_preempted(run) || run->start < run->end)
+		return;
+	start = sclass_facts_read(run->admin_comment).started_at;
+	if (start < run->submit || start > run->end)
+		return;
+	run->start = start > earliest ? start : earliest;
+	run->elapsed = run->end - run->start;
+}
+
 static slurmdb_job_rec_t **ask_for_runs(accounting_t *accounting,
 					slurmdb_job_cond_t which, time_t start,
 					time_t end, const user_set_t *users)
@@ -231,7 +248,13 @@ static slurmdb_job_rec_t **ask_for_runs(accounting_t *accounting,
 		else
 			which.userid_list = list_of(accounting, uid);
 	}
-	return ask_for_jobs(accounting, which);
+
+	slurmdb_job_rec_t **runs = ask_for_jobs(accounting, which);
+
+	for (slurmdb_job_rec_t **run = runs; *run; run++)
+		restore_start(*run,
+			      which.flags & JOBCOND_FLAG_NO_TRUNC ? 0 : start);
+	return runs;
 }
 
 slurmdb_job_rec_t **accounting_runs(accounting_t *accounting, time_t start,

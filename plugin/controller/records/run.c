@@ -7,10 +7,14 @@
 sclass_span_t job_run(const job_record_t *job)
 {
 	bool goes_on = IS_JOB_RUNNING(job) || IS_JOB_SUSPENDED(job);
+	/* A job that changes its size gets a new row. */
+	time_t start = MAX(job->start_time, job->resize_time);
 
+	/* Backfill clears the start of a job that is still being requeued. */
+	if (IS_JOB_PENDING(job) && job->preempt_time)
+		start = sclass_facts_read(job->admin_comment).started_at;
 	return (sclass_span_t){
-		/* A job that changes its size gets a new row. */
-		.start = MAX(job->start_time, job->resize_time),
+		.start = start,
 		.end = goes_on ? time(NULL) : job->end_time,
 		.suspended = job->tot_sus_time,
 	};

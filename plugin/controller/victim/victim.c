@@ -29,6 +29,7 @@ static void record_decision(job_record_t *job, const job_record_t *preemptor,
 	facts.preempted_by = preemptor->job_id;
 	facts.preemptions += facts.preemptions < UINT32_MAX;
 	facts.preempted_at = time(NULL);
+	facts.started_at = job_run(job).start;
 	facts.grace.mode = victim_mode(job);
 	facts.grace.unsignalled = is_unsignalled;
 	facts.grace.mail |= mail_withhold(job);
@@ -114,7 +115,7 @@ static void let_finish(job_record_t *job)
 
 	if (facts.preemptions && !--facts.preemptions) {
 		facts.preempted_by = 0;
-		facts.preempted_at = 0;
+		facts.preempted_at = facts.started_at = 0;
 	}
 	job_set_facts(job, &facts);
 	if (!IS_JOB_TIMEOUT(job))
