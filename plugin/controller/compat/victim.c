@@ -23,7 +23,7 @@ bool compat_hides_steps(const job_record_t *job)
 
 void compat_set_state(job_record_t *job, uint32_t state)
 {
-#if SLURM_SINCE(23, 11)
+#if SLURM_SINCE_PATCH(23, 11, 5)
 	job_state_set(job, state);
 #else
 	job->job_state = state;
