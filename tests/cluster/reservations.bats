@@ -65,7 +65,10 @@ setup_file() {
 @test "O1, O3: a job that needs reserved GPUs holds nobody back" {
 	needs_slurm 23.11 'reserving GPUs'
 	use_nodes "$NODE1" "$NODE2"
-	reserve "$NODE1,$NODE2" TRESPerNode=gres/gpu=1 "PartitionName=$BASE"
+	# Slurm 23.11 reserves GPUs on several nodes only with a core on each.
+	cores=()
+	slurm_at_least 24.05 || cores=(CoreCnt=2)
+	reserve "$NODE1,$NODE2" TRESPerNode=gres/gpu=1 "${cores[@]}" "PartitionName=$BASE"
 	assert_holds_nobody "$(job high 8)"
 }
 

@@ -127,7 +127,9 @@ def _draw_reservation(rng: Random, case: Case) -> None:
     now, ahead = "StartTime=now Duration=7-0", "StartTime=now+40minutes Duration=60"
     part = f"CoreCnt={','.join(['4'] * len(some))}"
     if case.site.release >= 2311:
-        part = rng.choice((f"CoreCnt={4 * len(some)}", "TRESPerNode=gres/gpu=1"))
+        # Slurm 23.11 reserves GPUs on several nodes only with a core on each.
+        cores = f" CoreCnt={len(some)}" if case.site.release < 2405 else ""
+        part = rng.choice((f"CoreCnt={4 * len(some)}", f"TRESPerNode=gres/gpu=1{cores}"))
     reservation = rng.choice(
         (
             Reservation(name, some, f"{theirs} {now}"),
