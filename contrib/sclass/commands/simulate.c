@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "contrib/sclass/command.h"
@@ -125,6 +126,18 @@ static FILE *open_plot(const char *path)
 	return file;
 }
 
+/* Over one time for all, or a single late job would decide the comparison. */
+static void set_use_until(outcome_t *outcomes, int count)
+{
+	int64_t until = NEVER;
+
+	for (int i = 0; i < count; i++)
+		if (outcomes[i].runs.count)
+			until = MIN(until, outcome_end(&outcomes[i]));
+	for (int i = 0; i < count; i++)
+		outcomes[i].use_until = until;
+}
+
 static void compare(history_t *history, const arguments_t *arguments,
 		    sclass_config_t *const *configs, int config_count)
 {
@@ -147,6 +160,7 @@ static void compare(history_t *history, const arguments_t *arguments,
 		outcomes[count++] =
 			play(model, arguments, configs[i],
 			     outcome_named("sclass", arguments->paths[i]));
+	set_use_until(outcomes, count);
 	if (plot) {
 		outcome_plot(plot, model, outcomes, count);
 		if (fclose(plot))
@@ -198,6 +212,16 @@ static void need_jobs(const history_t *history, const mapping_t *mapping)
 		command_exit(STATUS_FAILED, "the history has no job");
 }
 
+static void warn_without_gpus(const model_t *model)
+{
+	for (int i = 0; i < model->requests.count; i++)
+		if (model_gpus(model->requests.items[i]))
+			return;
+	command_fail(
+		STATUS_OK,
+		"warning: no job has a GPU; the accounting has them only with AccountingStorageTRES=gres/gpu");
+}
+
 static void load(history_t *history, arguments_t *arguments,
 		 const cluster_t *cluster)
 {
@@ -222,6 +246,7 @@ static void load(history_t *history, arguments_t *arguments,
 			      &arguments->mapping);
 	}
 	need_jobs(history, &arguments->mapping);
+	warn_without_gpus(&history->model);
 	for (int i = 0; i < history->model.jobs.count; i++)
 		history->model.jobs.items[i].grace = (int32_t) arguments->grace;
 }

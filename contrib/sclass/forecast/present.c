@@ -10,13 +10,17 @@
 /* Pending jobs and tasks. No play gets further. */
 #define MOST_PENDING 100000
 
+/* Slurm, too, takes a year for no limit. */
+#define YEAR_MINUTES (365 * 24 * 60)
+
 static int64_t time_limit_of(const job_t *job)
 {
 	uint32_t minutes = job->info->time_limit;
 
 	if (minutes == NO_VAL)
 		minutes = job->queue->partition->max_time;
-	return minutes && minutes < NO_VAL ? 60 * (int64_t) minutes : NEVER;
+	return minutes && minutes < YEAR_MINUTES ? 60 * (int64_t) minutes :
+						   NEVER;
 }
 
 static int32_t exempt_seconds(const forecast_t *forecast, const job_t *job,

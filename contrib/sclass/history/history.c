@@ -7,6 +7,10 @@
 /* More than jobs can use up, as each takes one for each GPU. */
 #define CPUS_PER_PLAIN_NODE 1024
 
+/* Of all jobs one after another. The scheduler counts in microseconds. */
+#define MOST_YEARS 100000
+#define YEAR INT64_C(31557600)
+
 void history_destroy(history_t *history)
 {
 	model_destroy(&history->model);
@@ -98,6 +102,11 @@ int history_add_job(history_t *history, model_job_t job, const wanted_t *wanted,
 	if (model->jobs.count == MODEL_MAX_JOBS)
 		return sclass_fail(err, "more than the limit of %d jobs",
 				   MODEL_MAX_JOBS);
+	if ((history->seconds += job.seconds) > MOST_YEARS * YEAR)
+		return sclass_fail(
+			err,
+			"the jobs together last over the limit of %d years",
+			MOST_YEARS);
 	if (queue < 0)
 		queue = add_plain_queue(model, wanted->queue);
 

@@ -25,6 +25,7 @@ typedef struct {
 	bool has_plain_nodes; /* which have only GPUs, and are in every queue */
 	const char *default_queue;
 	bool has_dates;
+	int64_t seconds; /* of all jobs together */
 	int64_t gaps[GAP_COUNT];
 } history_t;
 

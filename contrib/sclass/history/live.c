@@ -111,7 +111,8 @@ static job_record_t record_of(model_t *model, const accounting_t *accounting,
 		.is_component = run->het_job_id,
 	};
 
-	record.is_unfinished = record.end >= end;
+	record.is_unfinished = record.end >= end ||
+			       (run->state & JOB_STATE_BASE) == JOB_RUNNING;
 	record.is_preempted =
 		accounting_was_preempted(run) && !record.is_unfinished;
 	record_set_tres(&record, allocated, requested);

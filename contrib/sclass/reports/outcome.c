@@ -14,7 +14,7 @@ typedef struct {
 	const char *queue, *user;
 	sclass_class_t class;
 	int runs, preemptions;
-	int64_t gpus, wait, first_wait, seconds, lost_seconds;
+	int64_t gpus, wait, first_wait, seconds, lost_seconds, used_seconds;
 } job_sum_t;
 
 static int compare_texts(const char *a, const char *b)
@@ -36,9 +36,10 @@ static int by_keys_and_wait(const void *left, const void *right)
 }
 
 /* Those that ran. Returns their number. */
-static int sum_jobs(const model_t *model, const runs_t *runs,
+static int sum_jobs(const model_t *model, const outcome_t *outcome,
 		    outcome_keys_t keys, job_sum_t *sums)
 {
+	const runs_t *runs = &outcome->runs;
 	int count = 0;
 
 	for (const run_t *run = runs->items; run < runs->items + runs->count;
@@ -56,6 +57,8 @@ static int sum_jobs(const model_t *model, const runs_t *runs,
 		sum->preemptions += run->is_preempted;
 		sum->wait += run->start - run->pending_since;
 		sum->seconds += run->end - run->start;
+		sum->used_seconds +=
+			MAX(MIN(run->end, outcome->use_until) - run->start, 0);
 		sum->lost_seconds += run->lost_seconds;
 	}
 	for (int i = 0; i < model->jobs.count; i++)
@@ -82,6 +85,7 @@ static outcome_line_t line_of(const job_sum_t *sums, int64_t count,
 
 		line.preemptions += sum->preemptions;
 		line.gpu_seconds += gpus * (double) sum->seconds;
+		line.use += gpus * (double) sum->used_seconds;
 		line.lost_gpu_seconds += gpus * (double) sum->lost_seconds;
 		line.restart_gpu_seconds +=
 			gpus * (double) (sum->preemptions * restart_cost);
@@ -97,9 +101,9 @@ void outcome_sum(const model_t *model, const outcome_t *outcome, int number,
 		 outcome_keys_t keys, outcome_lines_t *lines)
 {
 	job_sum_t *sums = must_allocate(model->jobs.count, sizeof(*sums));
-	int count = sum_jobs(model, &outcome->runs, keys, sums);
+	int count = sum_jobs(model, outcome, keys, sums);
 	int64_t seconds =
-		count ? outcome_end(outcome) - model->jobs.items->submit : 0;
+		count ? outcome->use_until - model->jobs.items->submit : 0;
 
 	qsort(sums, count, sizeof(*sums), by_keys_and_wait);
 	for (int first = 0, end = 0; first < count; first = end) {
@@ -114,7 +118,7 @@ void outcome_sum(const model_t *model, const outcome_t *outcome, int number,
 			       (double) seconds;
 
 		line.outcome = number;
-		line.use = there > 0 ? line.gpu_seconds / there : 0;
+		line.use = there > 0 ? line.use / there : 0;
 		SCLASS_APPEND(*lines, line);
 	}
 	free(sums);

@@ -10,6 +10,7 @@ typedef struct {
 	char *label; /* for people */
 	int64_t restart_cost;
 	runs_t runs;
+	int64_t use_until; /* the use of GPUs counts up to this time */
 } outcome_t;
 
 typedef struct {
