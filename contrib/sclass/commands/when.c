@@ -165,33 +165,38 @@ static slurm_job_info_t info_for(const question_t *question,
 static void answer(forecast_t *forecast, const question_t *question,
 		   const queue_t *queue)
 {
-	slurm_job_info_t info = info_for(question, queue);
+	slurm_job_info_t infos[SCLASS_CLASS_COUNT];
+	job_t jobs[SCLASS_CLASS_COUNT];
+	prospect_t prospects[SCLASS_CLASS_COUNT];
 	bool has_unknown = false;
-	table_t *table = NULL;
+	int count = 0;
 
-	info.eligible_time = forecast->now;
 	for (sclass_class_t class = SCLASS_HIGH; class; class --) {
 		const slurmdb_qos_rec_t *qos =
 			usable_qos(forecast, question, queue, class);
 
 		if (!qos)
 			continue;
-		info.qos = qos->name;
-
-		job_t job = job_from_info(forecast->cluster, &info);
-		prospect_t prospect = forecast_prospect(forecast, &job);
-
-		if (!table)
-			table = table_create("when", columns, COUNT_OF(columns),
-					     &question->output);
-		add_row(table, &job, &prospect, forecast->now);
-		has_unknown |= prospect.start < 0;
-		free(prospect.victims.items);
+		infos[count] = info_for(question, queue);
+		infos[count].eligible_time = forecast->now;
+		infos[count].qos = qos->name;
+		jobs[count] = job_from_info(forecast->cluster, &infos[count]);
+		count++;
 	}
-	if (!table)
+	if (!count)
 		command_exit(STATUS_FAILED,
 			     "you may use none of the classes of %s",
 			     queue->name);
+	forecast_prospects(forecast, jobs, count, prospects);
+
+	table_t *table = table_create("when", columns, COUNT_OF(columns),
+				      &question->output);
+
+	for (int i = 0; i < count; i++) {
+		add_row(table, &jobs[i], &prospects[i], forecast->now);
+		has_unknown |= prospects[i].start < 0;
+		free(prospects[i].victims.items);
+	}
 	table_finish(table);
 	if (forecast->obstacle)
 		command_fail(STATUS_OK, "no forecast: %s", forecast->obstacle);

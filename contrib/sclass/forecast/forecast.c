@@ -1,6 +1,7 @@
 /* When pending jobs are expected to start. */
 #include "contrib/sclass/forecast/forecast.h"
 
+#include <pthread.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -13,11 +14,16 @@
 
 #define EXPIRY_KEY "cred_expire="
 
+/* One play. It changes nothing outside itself, so several can run at once. */
 typedef struct {
-	forecast_t *forecast;
-	bool *is_awaited; /* by the model's job */
+	const cluster_t *cluster;
+	model_t model;
+	bool *is_awaited; /* by the model's job, as are the starts */
+	int64_t *starts;
 	int awaited, seen;
-} watch_t;
+	runs_t runs;
+	pthread_t thread;
+} play_t;
 
 static bool is_down(const node_info_t *node)
 {
@@ -110,17 +116,17 @@ void forecast_destroy(forecast_t *forecast)
 
 static bool goes_on(void *arg, const runs_t *runs, int64_t steps)
 {
-	watch_t *watch = arg;
+	play_t *play = arg;
 
-	for (; watch->seen < runs->count; watch->seen++) {
-		const run_t *run = &runs->items[watch->seen];
+	for (; play->seen < runs->count; play->seen++) {
+		const run_t *run = &runs->items[play->seen];
 
-		if (!watch->forecast->starts[run->job])
-			watch->forecast->starts[run->job] = run->start;
-		watch->awaited -= watch->is_awaited[run->job];
-		watch->is_awaited[run->job] = false;
+		if (!play->starts[run->job])
+			play->starts[run->job] = run->start;
+		play->awaited -= play->is_awaited[run->job];
+		play->is_awaited[run->job] = false;
 	}
-	return watch->awaited && steps < MOST_STEPS;
+	return play->awaited && steps < MOST_STEPS;
 }
 
 static int64_t requeue_delay(const slurm_conf_t *conf)
@@ -132,40 +138,48 @@ static int64_t requeue_delay(const slurm_conf_t *conf)
 		     DEFAULT_REQUEUE_DELAY;
 }
 
-/* Frees the watch. */
-static runs_t play(forecast_t *forecast, watch_t *watch)
+static play_t play_of(const forecast_t *forecast)
 {
-	sim_options_t options = {
-		.config = forecast->cluster->config,
-		.requeue_delay = requeue_delay(forecast->cluster->conf),
-		.goes_on = goes_on,
-		.arg = watch,
-	};
-	runs_t runs = { 0 };
+	play_t play = { .cluster = forecast->cluster,
+			.model = forecast->model };
 
-	free(forecast->starts);
-	SCLASS_NEW(forecast->starts, forecast->model.jobs.count);
-	if (watch->awaited)
-		runs = sim_play(&forecast->model, &options);
-	free(watch->is_awaited);
-	return runs;
+	SCLASS_NEW(play.is_awaited, play.model.jobs.count + 1);
+	SCLASS_NEW(play.starts, play.model.jobs.count + 1);
+	return play;
+}
+
+static void *run_play(void *arg)
+{
+	play_t *play = arg;
+	sim_options_t options = {
+		.config = play->cluster->config,
+		.requeue_delay = requeue_delay(play->cluster->conf),
+		.goes_on = goes_on,
+		.arg = play,
+	};
+
+	if (play->awaited)
+		play->runs = sim_play(&play->model, &options);
+	free(play->is_awaited);
+	return NULL;
 }
 
 void forecast_play(forecast_t *forecast, job_test_t *is_awaited,
 		   const void *arg)
 {
-	watch_t watch = { .forecast = forecast };
+	play_t play = play_of(forecast);
 
-	SCLASS_NEW(watch.is_awaited, forecast->origins.count);
 	for (int i = 0; i < forecast->origins.count; i++) {
 		const job_t *job = forecast->origins.items[i];
 
-		watch.is_awaited[i] =
+		play.is_awaited[i] =
 			job->phase == PHASE_PENDING &&
 			(job->info->het_job_id || is_awaited(job, arg));
-		watch.awaited += watch.is_awaited[i];
+		play.awaited += play.is_awaited[i];
 	}
-	free(play(forecast, &watch).items);
+	run_play(&play);
+	forecast->starts = play.starts;
+	free(play.runs.items);
 }
 
 static int64_t start_of_task(const forecast_t *forecast, const job_t *job,
@@ -202,27 +216,34 @@ int64_t forecast_start(const forecast_t *forecast, const job_t *job,
 	return start;
 }
 
-prospect_t forecast_prospect(forecast_t *forecast, const job_t *job)
+/* With a list of jobs of its own, of which this one is the last. */
+static play_t play_with(forecast_t *forecast, const job_t *job)
 {
-	model_t *model = &forecast->model;
-	watch_t watch = { .forecast = forecast, .awaited = 1 };
-	prospect_t prospect = { .start = -1 };
-	int index = model->jobs.count;
-	model_job_t added;
+	model_job_t added = { 0 };
+	bool is_known = !forecast->obstacle && !forecast->is_cut_short &&
+			present_describe(forecast, job, &added);
+	play_t play = play_of(forecast);
+	int count = play.model.jobs.count;
 
-	if (forecast->obstacle || forecast->is_cut_short ||
-	    !present_describe(forecast, job, &added))
-		return prospect;
-	SCLASS_APPEND(model->jobs, added);
-	SCLASS_NEW(watch.is_awaited, model->jobs.count);
-	watch.is_awaited[index] = true;
+	play.model.jobs.items =
+		sclass_copy(play.model.jobs.items, count, sizeof(added));
+	play.model.jobs.capacity = count;
+	SCLASS_APPEND(play.model.jobs, added);
+	play.awaited = play.is_awaited[count] = is_known;
+	return play;
+}
 
-	runs_t runs = play(forecast, &watch);
+/* Frees the play. */
+static prospect_t prospect_of(const forecast_t *forecast, play_t *play)
+{
+	int index = play->model.jobs.count - 1;
+	prospect_t prospect = { .start = play->starts[index] ?
+						 play->starts[index] :
+						 -1 };
 
-	if (forecast->starts[index])
-		prospect.start = forecast->starts[index];
-	for (const run_t *run = runs.items;
-	     prospect.start >= 0 && run < runs.items + runs.count; run++) {
+	for (int i = 0; prospect.start >= 0 && i < play->runs.count; i++) {
+		const run_t *run = &play->runs.items[i];
+
 		if (!run->is_preempted || run->preempted_by != index + 1)
 			continue;
 
@@ -232,8 +253,34 @@ prospect_t forecast_prospect(forecast_t *forecast, const job_t *job)
 		prospect.gpus += victim->gpus;
 		prospect.lost_gpu_seconds += victim->gpus * run->lost_seconds;
 	}
-	model->jobs.count--;
-	free(added.past);
-	free(runs.items);
+	free(play->model.jobs.items[index].past);
+	free(play->model.jobs.items);
+	free(play->runs.items);
+	free(play->starts);
 	return prospect;
+}
+
+void forecast_prospects(forecast_t *forecast, const job_t *jobs, int count,
+			prospect_t *prospects)
+{
+	play_t *plays = must_allocate(count, sizeof(*plays));
+	int threads = 0;
+
+	for (int i = 0; i < count; i++)
+		plays[i] = play_with(forecast, &jobs[i]);
+	/* Each job may have added a request. */
+	for (int i = 0; i < count; i++)
+		plays[i].model.requests = forecast->model.requests;
+	while (threads < count - 1 &&
+	       !pthread_create(&plays[threads].thread, NULL, run_play,
+			       &plays[threads]))
+		threads++;
+	for (int i = threads; i < count; i++)
+		run_play(&plays[i]);
+	for (int i = 0; i < count; i++) {
+		if (i < threads)
+			pthread_join(plays[i].thread, NULL);
+		prospects[i] = prospect_of(forecast, &plays[i]);
+	}
+	free(plays);
 }

@@ -46,8 +46,9 @@ void forecast_play(forecast_t *forecast, job_test_t *is_awaited,
 int64_t forecast_start(const forecast_t *forecast, const job_t *job,
 		       int64_t nth);
 
-/* For one more job, at the back of its line. Free the victims' items. */
-prospect_t forecast_prospect(forecast_t *forecast, const job_t *job);
+/* For each job alone, at the back of its line. Free the victims' items. */
+void forecast_prospects(forecast_t *forecast, const job_t *jobs, int count,
+			prospect_t *prospects);
 
 /* --- present.c */
 

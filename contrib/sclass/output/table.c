@@ -1,4 +1,4 @@
-/* Rows for people and programs, through libsmartcols. */
+/* Rows for people and programs, through libsmartcols but for JSON. */
 #include "contrib/sclass/output/table.h"
 
 #include <inttypes.h>
@@ -22,6 +22,15 @@ struct table {
 	const column_t *columns;
 	format_t format;
 	int count;
+	bool has_only_ascii;
+
+	/* JSON is written row by row, as libsmartcols takes longer than squeue.
+	 */
+	FILE *json;
+	char *json_text, **cells;
+	size_t json_length;
+	bool has_row;
+
 	int position[]; /* by column, among those shown */
 };
 
@@ -50,13 +59,8 @@ static void add_column(table_t *table, const char *name, int flags)
 		     (flags & (COLUMN_SHRINKS | COLUMN_SHRINKS_FIRST) ?
 			      SCOLS_FL_TRUNC :
 			      0);
-	struct libscols_column *column =
-		must(scols_table_new_column(table->rows, name, 0, layout));
 
-	if (flags & COLUMN_NUMBER)
-		scols_column_set_json_type(column, SCOLS_JSON_NUMBER);
-	if (flags & COLUMN_BOOLEAN)
-		scols_column_set_json_type(column, SCOLS_JSON_BOOLEAN);
+	must(scols_table_new_column(table->rows, name, 0, layout));
 }
 
 table_t *table_create(const char *name, const column_t *columns, int count,
@@ -74,8 +78,12 @@ table_t *table_create(const char *name, const column_t *columns, int count,
 	scols_table_enable_noheadings(table->rows, output->no_header);
 	scols_table_enable_colors(table->rows,
 				  for_people && output_has_colour());
-	if (output->format == FORMAT_JSON)
-		scols_table_enable_json(table->rows, true);
+	table->has_only_ascii = true;
+	if (output->format == FORMAT_JSON) {
+		table->cells = must_allocate(count, sizeof(char *));
+		table->json = must(
+			open_memstream(&table->json_text, &table->json_length));
+	}
 	if (output->format == FORMAT_PARSABLE) {
 		scols_table_enable_raw(table->rows, true);
 		scols_table_set_column_separator(table->rows, "|");
@@ -94,13 +102,55 @@ table_t *table_create(const char *name, const column_t *columns, int count,
 
 static struct libscols_cell *cell_of(const table_t *table, int column)
 {
-	if (table->position[column] == NOT_SHOWN)
+	if (table->position[column] == NOT_SHOWN || table->json)
 		return NULL;
 	return scols_line_get_cell(table->row, table->position[column]);
 }
 
+/* The text is harmless, so it has no control character. */
+static void write_string(FILE *json, const char *text)
+{
+	putc_unlocked('"', json);
+	for (; *text; text++) {
+		if (*text == '"' || *text == '\\')
+			putc_unlocked('\\', json);
+		putc_unlocked(*text, json);
+	}
+	putc_unlocked('"', json);
+}
+
+static void write_json_row(table_t *table)
+{
+	const char *before = "\n         ";
+
+	for (int i = 0; i < table->count; i++) {
+		const column_t *column = &table->columns[i];
+		char *text = table->cells[i];
+
+		if (!column->key)
+			continue;
+		fputs_unlocked(before, table->json);
+		write_string(table->json, column->key);
+		fputs_unlocked(": ", table->json);
+		if (!text || !*text)
+			fputs_unlocked("null", table->json);
+		else if (column->flags & COLUMN_BOOLEAN)
+			fputs_unlocked(*text == 'y' ? "true" : "false",
+				       table->json);
+		else if (column->flags & COLUMN_NUMBER)
+			fputs_unlocked(text, table->json);
+		else
+			write_string(table->json, text);
+		before = ",\n         ";
+		free(text);
+		table->cells[i] = NULL;
+	}
+}
+
 static void finish_row(table_t *table)
 {
+	if (table->json && table->has_row)
+		write_json_row(table);
 	if (!table->row || table->format != FORMAT_PEOPLE)
 		return;
 	for (int i = 0; i < table->count; i++) {
@@ -114,22 +164,32 @@ static void finish_row(table_t *table)
 void table_add_row(table_t *table)
 {
 	finish_row(table);
-	table->row = must(scols_table_new_line(table->rows, NULL));
+	if (table->json)
+		fputs(table->has_row ? "\n      },{" : "\n      {",
+		      table->json);
+	else
+		table->row = must(scols_table_new_line(table->rows, NULL));
+	table->has_row = true;
 }
 
 void table_text(table_t *table, int column, const char *text)
 {
-	struct libscols_cell *cell = cell_of(table, column);
-
-	if (!cell || !text)
+	if (table->position[column] == NOT_SHOWN || !text)
 		return;
 
 	char *harmless = text_harmless(text);
 
-	for (char *at = harmless; table->format == FORMAT_PARSABLE && *at; at++)
-		if (*at == '|')
+	if (table->json) {
+		free(table->cells[column]);
+		table->cells[column] = harmless;
+		return;
+	}
+	for (char *at = harmless; *at; at++) {
+		table->has_only_ascii &= !(*at & 0x80);
+		if (*at == '|' && table->format == FORMAT_PARSABLE)
 			*at = '?';
-	scols_cell_refer_data(cell, harmless);
+	}
+	scols_cell_refer_data(cell_of(table, column), harmless);
 }
 
 void table_format(table_t *table, int column, const char *format, ...)
@@ -137,7 +197,7 @@ void table_format(table_t *table, int column, const char *format, ...)
 	char text[256];
 	va_list args;
 
-	if (!cell_of(table, column))
+	if (table->position[column] == NOT_SHOWN)
 		return;
 	va_start(args, format);
 	vsnprintf(text, sizeof(text), format, args);
@@ -153,12 +213,14 @@ void table_take(table_t *table, int column, char *text)
 
 void table_append(table_t *table, int column, const char *text)
 {
-	const struct libscols_cell *cell = cell_of(table, column);
+	if (table->position[column] == NOT_SHOWN)
+		return;
 
-	if (cell)
-		table_take(
-			table, column,
-			text_format("%s%s", scols_cell_get_data(cell), text));
+	const char *old = table->json ?
+				  table->cells[column] :
+				  scols_cell_get_data(cell_of(table, column));
+
+	table_take(table, column, text_format("%s%s", old, text));
 }
 
 void table_boolean(table_t *table, int column, bool value)
@@ -272,16 +334,28 @@ static void print_lone_header(const table_t *table)
 	putchar('\n');
 }
 
+static void print_json(table_t *table)
+{
+	(void) must(fclose(table->json) ? NULL : table->json_text);
+	printf("{\n   \"%s\": [", scols_table_get_name(table->rows));
+	fwrite(table->json_text, 1, table->json_length, stdout);
+	puts(table->has_row ? "\n      }\n   ]\n}" : "]\n}");
+	free(table->json_text);
+	free((void *) table->cells);
+}
+
 void table_finish(table_t *table)
 {
 	finish_row(table);
 	if (table->format == FORMAT_PEOPLE && isatty(STDOUT_FILENO))
 		fit_terminal(table);
-	if (!scols_table_is_empty(table->rows))
+	/* That spares it a look at each character, in each of its passes. */
+	if (table->format == FORMAT_PEOPLE && table->has_only_ascii)
+		scols_table_enable_noencoding(table->rows, true);
+	if (table->json)
+		print_json(table);
+	else if (table->has_row)
 		scols_print_table(table->rows);
-	else if (table->format == FORMAT_JSON)
-		printf("{\n   \"%s\": []\n}\n",
-		       scols_table_get_name(table->rows));
 	else if (!scols_table_is_noheadings(table->rows))
 		print_lone_header(table);
 	scols_unref_table(table->rows);
