@@ -1,4 +1,5 @@
-/* Rows for people and programs, through libsmartcols but for JSON. */
+/* Rows for people and programs, through libsmartcols where that is quick
+ * enough. */
 #include "contrib/sclass/output/table.h"
 
 #include <inttypes.h>
@@ -334,6 +335,52 @@ static void print_lone_header(const table_t *table)
 	putchar('\n');
 }
 
+/* The header, if `row` is NULL. */
+static void print_plain_row(const table_t *table, struct libscols_line *row,
+			    const int *widths)
+{
+	int owed = -1; /* spaces, which end no line */
+
+	for (int i = 0; i < table->count; i++) {
+		const column_t *column = &table->columns[i];
+
+		if (!column->title)
+			continue;
+
+		const char *text =
+			row ? scols_cell_get_data(scols_line_get_cell(
+				      row, table->position[i])) :
+			      column->title;
+		int padding = widths[i] - (int) strlen(text);
+		bool is_number = column->flags & COLUMN_NUMBER;
+
+		for (owed += 1 + (is_number ? padding : 0); owed > 0; owed--)
+			putchar_unlocked(' ');
+		fputs_unlocked(text, stdout);
+		owed = is_number ? 0 : padding;
+	}
+	putchar_unlocked('\n');
+}
+
+/* libsmartcols would measure each character several times, though all are 1
+ * wide. */
+static void print_plain(const table_t *table)
+{
+	int *widths = must_allocate(table->count, sizeof(int));
+	struct libscols_iter *rows = from_first_row();
+	struct libscols_line *row;
+
+	for (int i = 0; i < table->count; i++)
+		if (table->columns[i].title)
+			widths[i] = column_width(table, i);
+	if (!scols_table_is_noheadings(table->rows))
+		print_plain_row(table, NULL, widths);
+	while (!scols_table_next_line(table->rows, rows, &row))
+		print_plain_row(table, row, widths);
+	scols_free_iter(rows);
+	free(widths);
+}
+
 static void print_json(table_t *table)
 {
 	(void) must(fclose(table->json) ? NULL : table->json_text);
@@ -349,11 +396,11 @@ void table_finish(table_t *table)
 	finish_row(table);
 	if (table->format == FORMAT_PEOPLE && isatty(STDOUT_FILENO))
 		fit_terminal(table);
-	/* That spares it a look at each character, in each of its passes. */
-	if (table->format == FORMAT_PEOPLE && table->has_only_ascii)
-		scols_table_enable_noencoding(table->rows, true);
 	if (table->json)
 		print_json(table);
+	else if (table->has_row && table->format == FORMAT_PEOPLE &&
+		 table->has_only_ascii && !isatty(STDOUT_FILENO))
+		print_plain(table);
 	else if (table->has_row)
 		scols_print_table(table->rows);
 	else if (!scols_table_is_noheadings(table->rows))
