@@ -139,3 +139,10 @@ svg = tree.parse("plot.svg").getroot()
 print(sum(part.get("fill") == "none" for part in svg), "curves:", *svg.itertext())'
 	assert_contains "$output" '10 curves' '<a&b>.conf' 'class high' 'Work lost' 'Use of GPUs'
 }
+
+@test "the README's example gives what it shows" {
+	cd "$SOURCE_DIR"
+	example=$(sed -n '/^\$ [a-z/]*sclass simulate --trace/,/^```/p' README.md)
+	read -ra words <<<"$example"
+	assert_equal "$(simulate "${words[@]:3}")" "$(sed '1d; $d' <<<"$example")"
+}
