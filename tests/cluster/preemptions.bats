@@ -53,6 +53,7 @@ has_row() {
 	wait_rows 2
 	scancel "${FILLED[@]}"
 	scontrol delete "PartitionName=$BASE"
+	# shellcheck disable=SC2034  # for the teardown
 	OWN_QUEUES=$OTHER
 	answers "${FILLED[0]}" '.[].victim' preemptions -S now-1hour -p "$BASE" -A physics
 	answers "${FILLED[0]} 1" '.[] | .job, .preemptions' usage -S now-1hour --queue "$BASE,$OTHER" --account physics --by job

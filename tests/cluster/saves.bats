@@ -136,6 +136,6 @@ no_watchers() {
 	run ! job low 1 --saves-to "$(printf %05000d 0)"
 	assert_contains "$output" '--saves-to has 5000 bytes'
 	mkdir -m 0 secret
-	run as_user srun -p "$BASE" --saves-to=secret echo done
+	run as_user srun -p "$BASE" --saves-to=secret echo 'done'
 	assert_contains "$output" "cannot watch 'secret' for saves: Permission denied" 'done'
 }
