@@ -68,6 +68,8 @@ class Stage:
         queue = "main" if nodes[0] in self._layout.queues["main"] else "research"
         others = hostlist(node for node in self._layout.nodes if node not in nodes)
         options = [
+            f"--wrap=exec flock -s {JOB_LOCK} true",
+            "--output=/dev/null",
             f"--partition={queue}",
             f"--qos={qos}",
             f"--gres=gpu:{gpus}",
@@ -75,14 +77,9 @@ class Stage:
         ]
         return Request(list(nodes), options, gpus=gpus, gpus_each=gpus, exact=True)
 
-    def _send(self, request: Request, components: int = 1) -> str:
+    def _send(self, request: Request) -> str:
         self._names.append(name := self._users.next_name())
-        each = [*request.options, f"--job-name={name}"]
-        request.options = [
-            f"--wrap=exec flock -s {JOB_LOCK} true",
-            "--output=/dev/null",
-        ]
-        request.options += [*each, *[":", *each] * (components - 1)]
+        request.options.append(f"--job-name={name}")
         self._users.send(name, request)
         self._recorder.look()
         return name
@@ -111,11 +108,11 @@ class Stage:
         self._start(self._submit("low", node))
         self._start(self._submit("high", node))
 
-    def idle_nodes(self) -> None:
-        """Slurm starts no heterogeneous job at its submission, so a look sees it."""
-        request = self._request("low", [1, 2], gpus=1)
-        request.nodes = request.gpus = 2
-        self._start(self._send(request, components=2))
+    def freed_node(self) -> None:
+        blocker = self._start(self._submit("low", 1))
+        waiting = self._submit("low", 1)
+        self._cancel(blocker)
+        self._start(waiting)
 
     def first_in(self) -> None:
         blocker = self._start(self._submit("high", 1, gpus=HALF))
@@ -179,7 +176,7 @@ class Stage:
 
 SCENES: dict[str, Callable[[Stage], None]] = {
     **dict.fromkeys(("P1", "P2", "V3", "A1", "GPU"), Stage.preemption),
-    "STALL": Stage.idle_nodes,
+    "STALL": Stage.freed_node,
     "O1": Stage.first_in,
     "O3": Stage.higher_class,
     "A4": Stage.class_quota,

@@ -20,6 +20,7 @@ class Stalls:
         self._line = line
         self._verdict = verdict
         self._free_since: dict[Key, float] = {}
+        self._eligible: list[Job] = []
         self._held_since: dict[tuple[Key, str], float] = {}  # by that rule alone
         self._held_before = self._held_since
 
@@ -28,7 +29,11 @@ class Stalls:
         self._survey()
         earlier, self._free_since = self._free_since, {}
         self._held_before, self._held_since = self._held_since, {}
-        for job in line.eligible(now):
+        waited, self._eligible = self._eligible, line.eligible(now)
+        started = {job.key for job in line.starts if job.key not in earlier}
+        for job in (job for job in waited if job.key in started):
+            self._verdict.cases["STALL"] += self._was_free(job)
+        for job in self._eligible:
             freedom = next(
                 filter(None, (self._freedom(job, q) for q in job.queues)), ""
             )
@@ -39,6 +44,14 @@ class Stalls:
             if line.look.begin > max(since, line.steady_since) + BOUND:
                 self._verdict.fail("STALL", now, f"{job} could {freedom}")
                 self._free_since[job.key] = float("inf")  # once is enough
+
+    def _was_free(self, job: Job) -> bool:
+        """Whether this look would have shown it free, had it not just started."""
+        running = self._running
+        self._running = [other for other in running if other.key != job.key]
+        is_free = any(self._freedom(job, queue) for queue in job.queues)
+        self._running = running
+        return is_free
 
     def _note_held(self, job: Job, rule: str) -> None:
         """That is a case of the rule, once the scheduler has had time to break it."""

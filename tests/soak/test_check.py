@@ -636,6 +636,18 @@ class StallsTest(StoryTest):
         self.expect_stalled()
         self.expect_stalled(self.story.submit("low"))
 
+    def test_a_start_is_a_case_only_if_a_stall_would_have_shown(self) -> None:
+        for has_rival in False, True:
+            self.setUp()
+            blocker = self.story.fill("high", 1)
+            if has_rival:
+                self.story.submit("low", nodes=2)
+            job = self.story.submit("low")
+            before = self.cases("STALL")
+            self.story.lose(blocker)
+            self.story.start(job)
+            self.assertEqual(self.cases("STALL") - before, not has_rival)
+
     def test_a_job_preempts_where_p1_lets_it(self) -> None:
         for qos, stalls in ("low", True), ("medium", False):
             self.setUp()

@@ -50,7 +50,7 @@ RULES = {
     "C3": Rule("protected victims", "victims beside a protected job"),
     "STALL": Rule(
         "jobs that could start or preempt, were not held back, and did neither",
-        "jobs that were seen free to start or preempt",
+        "pending jobs that came to be free to start or preempt",
     ),
     "O7": Rule("uses of the safety net"),
     "RUN": Rule("jobs that never ran to their end", "jobs that ran to their end"),
