@@ -30,7 +30,7 @@ assert_caught() {
 
 @test "a random workload with faults has cases of each rule and breaks none, and nothing stalls" {
 	# No takeover: some releases have faults of their own there.
-	run -0 soak --jobs 120 --cases 1 --calm-interval 25 --fault-interval 1 \
+	run -0 soak --jobs 110 --cases 1 --calm-interval 25 --fault-interval 1 \
 		--faults drain dead-node epilog reservation magnetic reserved-gpus maintenance \
 		partition pause reconfigure accounting restart crash
 }

@@ -121,8 +121,9 @@ class Soak:
     def _load(self) -> bool:
         """False if --until cut it short."""
         options, users = self._options, self._users
+        self._churn()
         while not self._stands_still():
-            for phase in self._churn, self._calm:
+            for phase in self._calm, self._churn:
                 phase()
                 if options.until and set(options.until) <= self._judge().broken():
                     return False

@@ -21,6 +21,7 @@ class Stalls:
         self._verdict = verdict
         self._free_since: dict[Key, float] = {}
         self._eligible: list[Job] = []
+        self._running: list[Job] = []
         self._held_since: dict[tuple[Key, str], float] = {}  # by that rule alone
         self._held_before = self._held_since
 
