@@ -3,6 +3,7 @@
 
 import argparse
 import re
+import resource
 import signal
 import statistics
 import sys
@@ -11,7 +12,7 @@ from collections import Counter
 from pathlib import Path
 
 import workload
-from cluster import Cluster, start_cluster
+from cluster import Cluster, Cost, start_cluster
 
 NODES = 64
 CLASSES = ("high", "medium", "low")
@@ -48,15 +49,27 @@ def count_rpcs(cluster: Cluster, command: str) -> int:
     return (requests(cluster) - before).total()
 
 
-def time_commands(cluster: Cluster, rounds: int) -> dict[str, float]:
+def children_cpu() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def time_command(cluster: Cluster, command: str) -> Cost:
+    cpu, wall = children_cpu(), time.monotonic()
+    cluster.run(*command.split())
+    return Cost(children_cpu() - cpu, time.monotonic() - wall)
+
+
+def time_commands(cluster: Cluster, rounds: int) -> dict[str, Cost]:
     """Medians. The commands take turns, so that other load hits them alike."""
-    seconds: dict[str, list[float]] = {command: [] for command in COMMANDS}
-    for _ in range(rounds):
-        for command in COMMANDS:
-            start = time.monotonic()
-            cluster.run(*command.split())
-            seconds[command].append(time.monotonic() - start)
-    return {command: statistics.median(seconds[command]) for command in COMMANDS}
+    turns = [[time_command(cluster, each) for each in COMMANDS] for _ in range(rounds)]
+    return {
+        command: Cost(
+            statistics.median(cost.cpu for cost in costs),
+            statistics.median(cost.wall for cost in costs),
+        )
+        for command, costs in zip(COMMANDS, zip(*turns))
+    }
 
 
 def report(cluster: Cluster, jobs: int, rounds: int) -> None:
@@ -64,11 +77,15 @@ def report(cluster: Cluster, jobs: int, rounds: int) -> None:
         if len(cluster.run(*listing).splitlines()) != jobs:
             raise RuntimeError(f"{listing[0]} does not list {jobs} jobs")
     medians = time_commands(cluster, rounds)
-    print(f"| With {jobs:,} jobs | ms | Against squeue | RPCs |\n|---|--:|--:|--:|")
-    for command, seconds in medians.items():
+    squeue = medians["squeue"]
+    print(
+        f"| With {jobs:,} jobs | CPU ms | Against squeue | Wall time against it | RPCs |"
+    )
+    print("|---|--:|--:|--:|--:|")
+    for command, cost in medians.items():
         print(
-            f"| `{command}` | {1000 * seconds:.0f}"
-            f" | {seconds / medians['squeue']:.2f} | {count_rpcs(cluster, command)} |"
+            f"| `{command}` | {1000 * cost.cpu:.0f} | {cost.cpu / squeue.cpu:.2f}"
+            f" | {cost.wall / squeue.wall:.2f} | {count_rpcs(cluster, command)} |"
         )
 
 
