@@ -146,10 +146,13 @@ typedef enum {
 void sclass_sched_job_ended(sclass_sched_t *sched, int64_t now, uint32_t job_id,
 			    sclass_end_t end);
 
-/* A5: a job that has ended keeps its licenses while it completes on these
- * nodes. */
+/*
+ * A job that has ended is still completing on these nodes. That matters if it
+ * has licenses (A5), and to a new scheduler if it was preempted (P3).
+ */
 void sclass_sched_job_completing(sclass_sched_t *sched, int64_t now,
-				 uint32_t job_id, const nodeset_t *nodes);
+				 uint32_t job_id, uint32_t preempted_by,
+				 const nodeset_t *nodes);
 
 /*
  * A scan finds what no event has told. Name each job in between; a job that is

@@ -140,7 +140,7 @@ static void job_ending(job_record_t *job)
 
 	if (!setup_is_complete())
 		return;
-	victim_note_end(job);
+	victim_note_end(job, !scheduler_get());
 	timetable_forget();
 	if (!(sched = scheduler_get()))
 		return;

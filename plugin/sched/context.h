@@ -338,9 +338,9 @@ typedef struct {
 	int index; /* among the running jobs */
 } run_t;
 
-/* A job that has ended, and has yet to return its licenses. */
+/* See sclass_sched_job_completing(). */
 typedef struct {
-	uint32_t id;
+	uint32_t id, preempted_by;
 	nodeset_t *nodes; /* where it may still be completing */
 } completing_t;
 

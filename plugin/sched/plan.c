@@ -332,6 +332,14 @@ static void weigh_nodes(const planner_t *planner, snapshot_t *snapshot)
 					   pass ? 0 : UINT32_MAX);
 		}
 	}
+	for (int i = 0;
+	     wish->is_restoring && i < planner->sched->completing.count; i++) {
+		const completing_t *job = &planner->sched->completing.items[i];
+
+		if (job->preempted_by == wish->record->job->id)
+			NODESET_FOR_EACH (node, job->nodes)
+				set_weight(snapshot, node, 0);
+	}
 }
 
 static void open_search(const planner_t *planner, search_t *search,

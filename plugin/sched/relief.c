@@ -190,12 +190,13 @@ void relief_forget_completing(sched_t *sched, uint32_t job_id)
 }
 
 void sclass_sched_job_completing(sclass_sched_t *sched, int64_t now,
-				 uint32_t job_id, const nodeset_t *nodes)
+				 uint32_t job_id, uint32_t preempted_by,
+				 const nodeset_t *nodes)
 {
 	sched->now = now;
 	relief_forget_completing(sched, job_id);
-	SCLASS_APPEND(sched->completing,
-		      (completing_t){ job_id, nodeset_copy(nodes) });
+	SCLASS_APPEND(sched->completing, (completing_t){ job_id, preempted_by,
+							 nodeset_copy(nodes) });
 	note_change(sched, CHANGE_RELEASE);
 }
 

@@ -3,9 +3,13 @@
 # shellcheck disable=SC2034  # own_queues.bash reads $BASE
 
 load restarts
+load command
+load slow_epilog
 
 setup_file() {
-	start_cluster_to_restart
+	write_slow_epilog
+	start_cluster_to_restart --etc "$BATS_FILE_TMPDIR/etc" --conf Epilog=@DIR@/etc/epilog \
+		--partition 'pair Nodes=n[5-6] AllowQos=high,medium,low'
 }
 
 @test "O2, P3, P4, A1: a line, a claim, a grace and a quota survive a reconfigure" {
@@ -45,6 +49,27 @@ setup_file() {
 	wait_both_schedulers
 	assert_victims "$slow"
 	assert_the_claim_is_kept
+}
+
+@test "P3, A3: a victim that is completing at a restart keeps its claim's node, and its one record" {
+	BASE=pair OWN_QUEUES=pair
+	stuck=$(running high 8 -w n5)
+	victim=$(running low 8 -w n6)
+	touch "slow-$stuck" "slow-$victim"
+	claimant=$(job medium 8)
+	wait_reason "$claimant" victims "$victim"
+	scancel "$stuck"
+	wait_state COMPLETING "$stuck" "$victim"
+	log_mark
+	daemon restart slurmctld
+	wait_until is_heard_of n5
+	wait_until is_heard_of n6
+	wait_scheduler
+	rm "slow-$victim"
+	wait_state RUNNING "$claimant"
+	rm "slow-$stuck"
+	run ! log_has "JobId=$victim has left"
+	assert_equal "$(preempted_runs "$victim" nodelist)" n6
 }
 
 is_heard_of() {

@@ -186,7 +186,7 @@ static void tell_completing(cluster_t *cluster, const job_t *job)
 
 	if (job->state != RUNNING && holds_licenses(cluster, job))
 		sclass_sched_job_completing(cluster->sched, stamp(cluster),
-					    job->id, nodes);
+					    job->id, job->preempted_by, nodes);
 	free(nodes);
 }
 

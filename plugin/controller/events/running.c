@@ -120,13 +120,14 @@ static bool is_requeued_by_slurm(const job_record_t *job)
 
 void running_tell_completing(sclass_sched_t *sched, job_record_t *job)
 {
-	nodeset_t *nodes;
+	uint32_t preempted_by =
+		job->preempt_time ?
+			sclass_facts_read(job->admin_comment).preempted_by :
+			0;
+	nodeset_t *nodes = nodeset_from_bitmap(job->node_bitmap);
 
-	if (!job->license_list)
-		return;
-	nodes = nodeset_from_bitmap(job->node_bitmap);
 	sclass_sched_job_completing(sched, clock_now(), job_leader(job)->job_id,
-				    nodes);
+				    preempted_by, nodes);
 	free(nodes);
 }
 
@@ -140,5 +141,6 @@ void running_tell_end(sclass_sched_t *sched, job_record_t *job, bool is_victim)
 			       is_victim || is_requeued_by_slurm(job) ?
 				       SCLASS_END_FORCED :
 				       SCLASS_END_OWN);
-	running_tell_completing(sched, job);
+	if (job->license_list)
+		running_tell_completing(sched, job);
 }

@@ -4,6 +4,7 @@
 #include "plugin/controller/answers/eligibility.h"
 #include "plugin/controller/clock.h"
 #include "plugin/controller/events/arrivals.h"
+#include "plugin/controller/events/nodes.h"
 #include "plugin/controller/events/pending.h"
 #include "plugin/controller/events/running.h"
 #include "plugin/controller/gate/timetable.h"
@@ -76,8 +77,11 @@ static int scan_job(void *item, void *arg)
 	if (job_is_half_requeued(job))
 		batch_requeue_fini(job);
 	if (scan->kind == SCAN_FIRST && IS_JOB_COMPLETING(job) &&
-	    !job_first_active(job_leader(job)))
+	    !job_first_active(job_leader(job))) {
 		running_tell_completing(scan->sched, job);
+		if (job->preempt_time)
+			nodes_note_victim_end(job);
+	}
 	if (job_is_pending_leader(job) && !job_first_active(job)) {
 		scan_pending(scan, job);
 	} else if (job_is_active(job) &&

@@ -203,9 +203,11 @@ static void end_victim(job_record_t *job)
 	mail_release(job, grace.mail);
 }
 
-void victim_note_end(job_record_t *job)
+void victim_note_end(job_record_t *job, bool is_loading)
 {
-	if (job->preempt_time)
+	/* As it loads its state, Slurm ends each completing job once more. */
+	if (job->preempt_time &&
+	    (!is_loading || sclass_facts_read(job->admin_comment).grace.mode))
 		end_victim(job);
 	array_note_end(job);
 }

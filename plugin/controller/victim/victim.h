@@ -19,6 +19,6 @@ void victim_end_grace(job_record_t *job);
 void victim_note_late_save(job_record_t *job, int64_t lost_before);
 
 /* For each job that is being deallocated, be it a victim or not. */
-void victim_note_end(job_record_t *job);
+void victim_note_end(job_record_t *job, bool is_loading);
 
 #endif
