@@ -125,14 +125,17 @@ offers() {
 	high=$(job high 4 --wrap true)
 	has_ended() { runs "$high" state | grep -x COMPLETED; }
 	wait_until has_ended
-	seconds=$(preempted_runs "$low" elapsedraw)
 	own='select(.queue == "'$BASE'") | .policy, .class, .jobs'
+	both='recorded high 1 sclass high 1 recorded low 1 sclass low 1'
+	# slurmdbd can hear of a short job's end before it hears the rest.
+	wait_until answers "$both" ".[] | $own" simulate
+	seconds=$(preempted_runs "$low" elapsedraw)
 	lost='select(.queue == "'$BASE'" and .policy == "recorded") | .lost_gpu_hours * 3600 | round'
 	sacct -aDXP -S now-1days -o JobID,Partition,QOS,Submit,Start,End,State,AllocTRES >"$BASE.jobs"
 	sinfo -N -o '%N|%P|%c|%m|%G' >"$BASE.nodes"
 	for files in '' "--sacct=$BASE.jobs --sinfo=$BASE.nodes"; do
 		read -ra options <<<"$files"
-		answers 'recorded high 1 sclass high 1 recorded low 1 sclass low 1' ".[] | $own" simulate "${options[@]}"
+		answers "$both" ".[] | $own" simulate "${options[@]}"
 		answers "0 $((8 * seconds))" ".[] | $lost" simulate "${options[@]}"
 	done
 }

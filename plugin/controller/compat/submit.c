@@ -99,7 +99,7 @@ static int is_explicit_gpu(void *item, void *unused)
 	const gres_state_t *gres = item;
 
 	(void) unused;
-	return (gres->config_flags & GRES_CONF_EXPLICIT) &&
+	return compat_gres_is_explicit(gres) &&
 	       !xstrcmp(gres->gres_name, "gpu");
 }
 
