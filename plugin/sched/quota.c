@@ -190,7 +190,8 @@ bool quota_of_class_is_lacking(const sched_t *sched, const record_t *record)
 uint32_t quota_that_binds(const sched_t *sched, const record_t *record)
 {
 	const quota_t *quota = quota_of(record);
-	const sclass_quota_line_t *binding = NULL;
+	const sclass_quota_line_t *binding = limit_at(quota, 0)->line;
+	bool is_found = false;
 	limits_t limits = 0;
 
 	/* A line's limits stand together. That of a class says the most. */
@@ -201,13 +202,13 @@ uint32_t quota_that_binds(const sched_t *sched, const record_t *record)
 		if (i + 1 < quota_count(quota) &&
 		    limit_at(quota, i + 1)->line == line)
 			continue;
-		if ((!binding || line->class > binding->class) &&
-		    lacks(sched, record, limits))
+		if ((!is_found || line->class > binding->class) &&
+		    lacks(sched, record, limits)) {
 			binding = line;
+			is_found = true;
+		}
 		limits = 0;
 	}
-	if (!binding)
-		binding = limit_at(quota, 0)->line;
 	return sclass_quota_line_is_plain(binding) ? 0 : 1 + binding->index;
 }
 

@@ -271,7 +271,7 @@ static void simulate(arguments_t *arguments)
 	bool is_live = !(arguments->nodes || arguments->sinfo) ||
 		       !(arguments->trace || arguments->sacct);
 	int count = arguments->path_count;
-	sclass_config_t *configs[MOST_CONFIGS];
+	sclass_config_t *configs[MOST_CONFIGS] = { 0 };
 	history_t history = { 0 };
 	cluster_t cluster = { 0 };
 

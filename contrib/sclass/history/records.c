@@ -158,7 +158,7 @@ int records_add(history_t *history, job_records_t *records, mapping_t *mapping,
 
 		if (!run->start)
 			history->gaps[GAP_NEVER_RAN] += !is_same_job;
-		else if (is_same_job && run[-1].is_preempted)
+		else if (courses.count && is_same_job && run[-1].is_preempted)
 			courses.items[courses.count - 1].count++;
 		else
 			SCLASS_APPEND(courses, (course_t){ run, 1 });

@@ -122,11 +122,11 @@ static bool follow(sclass_sched_t *sched, const note_t *note)
 		return false;
 	if (job && job_first_active(job_leader(job)))
 		return true;
-	if (!job_is_pending_leader(job))
+	if (job && job_is_pending_leader(job))
+		tell(sched, note, job, is_tested);
+	else
 		sclass_sched_job_ended(sched, clock_now(), note->job_id,
 				       SCLASS_END_UNKNOWN);
-	else
-		tell(sched, note, job, is_tested);
 	return !is_tested || !job_is_pending_leader(job);
 }
 
