@@ -68,7 +68,9 @@ no_watchers() {
 	save='mkdir -p "$0" && date >"$0/a.tmp" && mv "$0/a.tmp" "$0/a"; exec sleep 3600'
 	printf '#!/bin/sh\n%s\n' "${save//\$0/\$1}" >save && chmod 755 save
 	own=(-Q -p "$BASE" --qos=low --gres=gpu:1 --mem=100)
-	option=$(job low 1 --saves-to=a/b --chdir='d%j' --export=NONE --wrap "exec $PWD/save a/b/c")
+	# NONE takes a login shell, which the user lacks; later releases hold the job for that.
+	nothing=$(slurm_at_least 23.02 && echo NIL || echo NONE)
+	option=$(job low 1 --saves-to=a/b --chdir='d%j' "--export=$nothing" --wrap "exec $PWD/save a/b/c")
 	comment=$(job low 1 --hold --wrap 'exec srun ./save "my runs"')
 	scontrol update job "$comment" "Comment=x, saves_to='my runs'"
 	scontrol release "$comment"
