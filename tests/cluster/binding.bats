@@ -10,10 +10,19 @@ load machines
 # With --gpus-per-task, newer releases would hand each task the near GPU.
 FAR=(-n2 --gpus=2 '--gpu-bind=map_gpu:0,1')
 
+# task/affinity takes a machine's CPUs to be numbered from 0.
+has_two_cpus() {
+	taskset -c 0 taskset -c 1 true
+}
+
+setup() {
+	has_two_cpus || skip "needs CPUs 0 and 1"
+	cluster_setup
+}
+
 setup_file() {
 	local xml=$BATS_FILE_TMPDIR/etc/machine.xml gres
-	# task/affinity takes a machine's CPUs to be numbered from 0.
-	taskset -c 0 taskset -c 1 true || skip "needs CPUs 0 and 1"
+	has_two_cpus || return 0
 	mkdir "${xml%/*}"
 	machine_xml >"$xml" <<-END
 		socket 0

@@ -7,11 +7,16 @@
 load helpers
 
 setup_file() {
-	! slurm_at_least 25.11 || skip "from Slurm 25.11, slurmd always registers slurm.conf's sockets"
+	! slurm_at_least 25.11 || return 0
 	cluster_start --conf SlurmdParameters= --nodes 'gpu1 Sockets=1 CoresPerSocket=4 RealMemory=100 Gres=gpu:2' \
 		--gres 'Name=gpu File=@DIR@/dev/nvidia0 Cores=0-1' --gres 'Name=gpu File=@DIR@/dev/nvidia1 Cores=2-3' \
 		--env 'gpu1:HWLOC_SYNTHETIC=package:2 core:2 pu:1' --conf DefMemPerCPU=10 \
 		--partition 'main Nodes=ALL AllowQos=high,medium,low Default=YES'
+}
+
+setup() {
+	! slurm_at_least 25.11 || skip "from Slurm 25.11, slurmd always registers slurm.conf's sockets"
+	cluster_setup
 }
 
 assert_hardware_sockets() {

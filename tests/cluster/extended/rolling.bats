@@ -5,7 +5,7 @@
 load ../helpers
 
 setup_file() {
-	[[ ${SCLASS_NEXT_BUILD-} ]] || skip "needs SCLASS_NEXT_BUILD, a build for a later Slurm"
+	[[ ${SCLASS_NEXT_BUILD-} ]] || return 0
 	local options=()
 	! slurm_at_least 24.05 || options=(--conf SlurmctldParameters=enable_stepmgr --conf PrologFlags=Contain)
 	cluster_start --nodes 'gpu[1-2]' "${options[@]}" --conf DebugFlags=NO_CONF_HASH \
@@ -30,6 +30,7 @@ upgrade_controller() {
 }
 
 @test "nodes of the older Slurm run old and new jobs' steps, and give up victims" {
+	[[ ${SCLASS_NEXT_BUILD-} ]] || skip "needs SCLASS_NEXT_BUILD, a build for a later Slurm"
 	old=$(submit -w gpu1 --qos=low --gres=gpu:8 \
 		--wrap 'until [ -e go ]; do sleep 0.2; done; srun touch old-step; exec sleep 3600')
 	wait_state RUNNING "$old"
