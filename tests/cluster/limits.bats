@@ -6,7 +6,7 @@ load agreement
 # Limits hold across the cluster, so no two tests share an account, a QOS with
 # a limit or a license.
 setup_file() {
-	own_queues_start --conf AccountingStorageEnforce=qos,limits --conf Licenses=plenty:100,pair:2,taken:1
+	own_queues_start --conf AccountingStorageEnforce=qos,limits --conf Licenses=plenty:100,pair:2,taken:1,spare:1
 	sacctmgr -iQ add qos two-each MaxJobsPerUser=2
 	sacctmgr -iQ add qos node-each,node-for-all MaxTRESPerAccount=gres/gpu=8
 	sacctmgr -iQ add account family GrpTRES=gres/gpu=8
@@ -147,8 +147,8 @@ assert_unparked_is_last() {
 	assert_unparked_is_last Account=users -A too-small
 }
 
-@test "O2: a job whose owner drops the license that it lacked joins the tail" {
+@test "O2: a job whose owner swaps the license that it lacked for a free one joins the tail" {
 	set_queue "$OTHER" "Nodes=$NODE2"
 	running high 1 -p "$OTHER" --licenses=taken
-	assert_unparked_is_last Licenses= --licenses=taken
+	assert_unparked_is_last Licenses=spare --licenses=taken
 }
