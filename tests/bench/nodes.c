@@ -30,6 +30,7 @@
 #include "src/common/slurm_protocol_defs.h"
 #if SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(23, 2, 0)
 #include "src/interfaces/gres.h"
+#include "src/interfaces/switch.h"
 #else
 #include "src/common/gres.h"
 #endif
@@ -246,6 +247,11 @@ int main(int argc, char **argv)
 	pthread_sigmask(SIG_BLOCK, &hangup, NULL);
 
 	slurm_init(NULL);
+#if SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(23, 2, 0) &&                     \
+	SLURM_VERSION_NUMBER < SLURM_VERSION_NUM(23, 11, 0)
+	/* The order to suspend a job is unpacked by that plugin. */
+	switch_init(true);
+#endif
 	if (slurm_load_node(0, &nodes, SHOW_ALL))
 		errx(EXIT_FAILURE, "no list of nodes: %s",
 		     slurm_strerror(errno));
