@@ -18,12 +18,12 @@ soak() {
 	python3 -B "$SOURCE_DIR/tests/soak/soak.py" --build "$BUILD_DIR" --nodes 6 "$@"
 }
 
-# assert_caught RULE... [-- SANDBOX OPTION...]
+# assert_caught RULE... [OPTION]... [-- SANDBOX OPTION...]
 assert_caught() {
 	local rule
 	run -1 soak --faults --calm-interval 10 --until "$@"
 	for rule; do
-		[[ $rule != -- ]] || break
+		[[ $rule != --* ]] || break
 		assert_contains "$output" "$rule broken"
 	done
 }
@@ -35,8 +35,12 @@ assert_caught() {
 		partition pause reconfigure accounting restart crash
 }
 
-@test "the soak catches stock Slurm" {
-	assert_caught O3 A1 -- --stock
+@test "the soak catches stock Slurm over a quota" {
+	assert_caught A1 -- --stock
+}
+
+@test "the soak catches stock Slurm out of order" {
+	assert_caught O3 --plain -- --stock
 }
 
 @test "the soak catches a stall: no job can be preempted" {

@@ -8,9 +8,9 @@ from history import Action, Key, Quota
 from layout import GPUS_PER_NODE, MAINTENANCE_AHEAD, MAX_TIME, Layout, hostlist
 from layout import queue_settings
 from recorder import Recorder
+from timeline import REGISTRATION
 
 Fault = Iterator[float]
-REGISTRATION = 8  # seconds in which nodes answer a controller that has started
 
 
 class Faults:
@@ -95,7 +95,7 @@ class Faults:
 
     def dead_node(self) -> Fault:
         node = self._random.choice(self._layout.nodes)
-        self._recorder.daemon("node-failure", str(node), "kill", f"n{node}")
+        self._recorder.daemon("node-death", str(node), "kill", f"n{node}")
         yield self._random.uniform(0, 3)
         self._node("node-failure", node, "DOWN")
         yield self._random.uniform(2, 8)

@@ -636,6 +636,15 @@ class StallsTest(StoryTest):
         self.expect_stalled()
         self.expect_stalled(self.story.submit("low"))
 
+    def test_a_node_that_dies_before_it_has_registered_is_waited_for(self) -> None:
+        for seconds, stalls in (1, False), (20, True):
+            self.setUp()
+            self.story.act("restart")
+            self.story.wait(seconds)
+            self.story.act_on_node("node-death", 2)
+            job = self.story.submit("low")
+            self.expect_stalled(*[job] * stalls)
+
     def test_a_start_is_a_case_only_if_a_stall_would_have_shown(self) -> None:
         for has_rival in False, True:
             self.setUp()

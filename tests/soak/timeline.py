@@ -27,8 +27,9 @@ HANDOVER = 30.0  # seconds that a claim may last, with its grace and a restart
 COMPLETING = 12.0
 # Seconds between looks beyond which the machine, or slurmctld, was not itself.
 LONGEST_GAP = 3.0
+REGISTRATION = 8.0  # seconds in which nodes answer a controller that has started
 TO_THE_TAIL = {"release", "class", "move", "defer", "requeue", "shorten"}  # O2
-NODE_VERBS = {"drain", "resume", "node-failure"}
+NODE_VERBS = {"drain", "resume", "node-death", "node-failure"}
 RANKS = ["shared-cluster", "shared-low", "shared-medium", "low", "medium", "high"]
 
 
@@ -73,6 +74,7 @@ class Timeline:
         self.actions: dict[str, list[Action]] = defaultdict(list)  # by target
         self.restarted = 0.0  # when a controller last took charge
         self.steady_since = 0.0  # it has been in charge, and quick to answer
+        self._died_at = 0.0  # a node that has yet to be set down
         self.block_size = sys.maxsize
         self.completing_since: dict[int, float] = {}  # by node, at the earliest
         self.victims: dict[Key, float] = {}  # when last preempted
@@ -89,6 +91,7 @@ class Timeline:
         self.orders.add_action(action)
         if action.verb in NODE_VERBS:
             self._node_since.pop(int(action.target), None)
+            self._died_at = action.end if action.verb == "node-death" else 0
         elif action.verb in ("restart", "takeover", "reconfigure"):
             self.restarted = self.steady_since = action.end
         elif action.verb == "crash":
@@ -106,7 +109,8 @@ class Timeline:
 
     def add_look(self, look: Look) -> None:
         self.previous, self.look = self.look, look
-        if look.end > self.previous.end + LONGEST_GAP:
+        awaits_node = 0 < self._died_at < self.restarted + REGISTRATION
+        if awaits_node or look.end > self.previous.end + LONGEST_GAP:
             self.steady_since = look.end
         self.before, self.jobs = self.jobs, dict(self.jobs)
         for key in look.gone:
