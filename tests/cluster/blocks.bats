@@ -10,7 +10,7 @@ setup_file() {
 	for ((number = 1; number <= count; number++)); do
 		echo "BlockName=block$number Nodes=a$number,b$number"
 	done >"$etc/topology.conf"
-	printf '%s\n' 'BlockName=apart Nodes=apart' BlockSizes=2 >>"$etc/topology.conf"
+	printf '%s\n' 'BlockName=apart Nodes=apart[1-2]' BlockSizes=2 >>"$etc/topology.conf"
 	cat >"$etc/resources.yaml" <<-END
 		- resource: power
 		  mode: MODE_2
@@ -19,7 +19,7 @@ setup_file() {
 		      count: 1
 	END
 	own_queues_start --conf "$LONG_REQUEUE_DELAY" --conf TopologyPlugin=topology/block \
-		--nodes apart --etc "$etc"
+		--nodes 'apart[1-2]' --etc "$etc"
 }
 
 setup() {
@@ -48,7 +48,7 @@ setup() {
 }
 
 @test "O1, P1: of two jobs that differ only in --segment, the possible one preempts" {
-	use_nodes "$NODE1" "$NODE2" apart
+	use_nodes "$NODE1" "$NODE2" apart1
 	scontrol update "NodeName=$NODE2" State=DRAIN Reason=test
 	fill low 8 8
 	impossible=$(job high 8 -N2 --segment=2)

@@ -62,6 +62,7 @@ setup_file() {
 	sacctmgr -i modify qos normal set preempt=scavenger
 	sacctmgr -i modify qos urgent set preempt=normal,scavenger
 	sacctmgr -i modify cluster sandbox set qos+=scavenger,urgent
+	reconfigure
 	wait_until submit --test-only --qos=urgent
 	start_stepper --qos=urgent
 	scavenger=$(running -w gpu2 --gres=gpu:8 --qos=scavenger)

@@ -23,6 +23,7 @@ setup_file() {
 	sacctmgr -i add user "$SANDBOX_USER" account=own,swapped
 	daemon restart slurmctld
 	sclass setup --apply >"$BATS_FILE_TMPDIR/said"
+	! grep -q 'scontrol reconfigure' "$BATS_FILE_TMPDIR/said" || reconfigure
 	wait_until submit --test-only --qos=low
 }
 

@@ -128,7 +128,9 @@ def topology_conf(site: Site, cases: Sequence[Case]) -> list[str]:
         lines += [f"{key}={name} Nodes={','.join(n)}" for name, n in pairs.items()]
         if site.topology == "tree":
             lines.append(f"SwitchName={case.name}top Switches={','.join(pairs)}")
-    lines.append(f"{key}={SPARE} Nodes={SPARE}")
+    # Up to 24.11 no block may be smaller than the first, and a node needs none.
+    if site.topology == "tree" or site.release > 2411:
+        lines.append(f"{key}={SPARE} Nodes={SPARE}")
     return lines + ["BlockSizes=2,4"] * (site.topology == "block")
 
 

@@ -79,6 +79,9 @@ static status_t show_accounting(const audit_t *audit, bool apply)
 	}
 	if (!shown)
 		puts("# The accounting needs no change.");
+	else if (COMPAT_GRANTS_NEED_RECONFIGURE)
+		print_comment(
+			"Then run 'scontrol reconfigure': until that, this release of slurmctld does not know what users inherit.");
 	return STATUS_OK;
 }
 

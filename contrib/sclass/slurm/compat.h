@@ -54,6 +54,10 @@ extern const char *slurm_job_reason_string(enum job_state_reason reason);
 /* Whether AllowAccounts and DenyAccounts cover the accounts below theirs. */
 #define COMPAT_PARTITIONS_TAKE_SUBACCOUNTS SLURM_SINCE(23, 2)
 
+/* Whether slurmdbd fails to tell slurmctld what sub-accounts pass down. */
+#define COMPAT_GRANTS_NEED_RECONFIGURE                                         \
+	(SLURM_SINCE(23, 11) && !SLURM_SINCE(25, 5))
+
 /* Whether the select plugin's id is in replies to clients; in a step's launch.
  */
 #define COMPAT_CLIENTS_LOAD_SELECT (!SLURM_SINCE(25, 5))
