@@ -102,6 +102,18 @@ assert_interrupted() {
 	assert_interrupted
 }
 
+@test "sandbox: Ctrl-C while it waits for the nodes leaves nothing" {
+	# shellcheck disable=SC2317,SC2329  # the sandbox calls it
+	sinfo() {
+		touch asked
+		echo 'gpu1 unk'
+	}
+	export -f sinfo
+	shell_in_background sleep 600
+	wait_until test -f asked
+	assert_interrupted
+}
+
 @test "sandbox: Ctrl-C with a job running leaves nothing" {
 	shell_with_job
 	assert_interrupted
