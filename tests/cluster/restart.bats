@@ -76,15 +76,25 @@ is_heard_of() {
 	[[ $(scontrol show node "$1") != *SlurmdStartTime=None* ]]
 }
 
-# Stock 22.05 offers a node once a job has left it, registered or not.
-@test "A3: a job that starts just after a restart gets its typed GPUs" {
-	as_user salloc --no-shell -J "$SBATCH_JOB_NAME" -p typed --gres=gpu:1
+# Stock Slurm offers a node once a job has left it, registered or not.
+start_just_after_a_restart() {
+	as_user salloc --no-shell -J "$SBATCH_JOB_NAME" -p "$1" --gres=gpu:1
 	ending=$(squeue -h -o %i)
 	daemon restart slurmctld
 	scancel "$ending"
 	wait_until no_jobs
-	as_user salloc --no-shell -J "$SBATCH_JOB_NAME" -p typed --gres=gpu:2
-	assert_contains "$(scontrol -d show job)" "GRES=gpu:a100:2(IDX:"
+	as_user salloc --no-shell -J "$SBATCH_JOB_NAME" -p "$1" --gres=gpu:2
+	started=$(scontrol -d show job "$(squeue -h -o %i)")
+}
+
+@test "A3: a job that starts just after a restart gets its GPUs" {
+	start_just_after_a_restart line
+	assert_contains "$started" "GRES=gpu:2(IDX:"
+}
+
+@test "A3: a job that starts just after a restart gets its typed GPUs" {
+	start_just_after_a_restart typed
+	assert_contains "$started" "GRES=gpu:a100:2(IDX:"
 }
 
 # Some releases skip the rest of the requeue, and the next run is still a victim.

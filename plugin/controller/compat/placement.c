@@ -151,6 +151,16 @@ const gres_node_state_t *compat_shared_gres(const gres_node_state_t *gpus)
 #endif
 }
 
+bool compat_gpus_need_registration(const gres_node_state_t *gpus)
+{
+#if SLURM_SINCE(23, 11) && !SLURM_SINCE_PATCH(24, 11, 1)
+	/* The saved topology is ignored in the test, but used in the pick. */
+	if (gpus->topo_cnt && gpus->gres_cnt_found == NO_VAL64)
+		return true;
+#endif
+	return gpus->type_cnt && !gpus->topo_cnt;
+}
+
 bool compat_allocates_sockets(const job_record_t *job)
 {
 	uint16_t own = job->part_ptr ? job->part_ptr->cr_type : 0;

@@ -28,6 +28,9 @@ list_t *compat_reserved_gres(const job_test_t *test, bool *own);
 /* The shards or MPS that are cut from these GPUs, or NULL. */
 const gres_node_state_t *compat_shared_gres(const gres_node_state_t *gpus);
 
+/* Whether cons_tres would pick none of these until their node registers. */
+bool compat_gpus_need_registration(const gres_node_state_t *gpus);
+
 /* CR_Socket. */
 bool compat_allocates_sockets(const job_record_t *job);
 

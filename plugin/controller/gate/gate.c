@@ -97,13 +97,12 @@ static int allocate_around_claims(entry_t *entry)
 
 /*
  * After a restart Slurm offers a node once a job has left it. If the node has
- * not registered its typed GPUs, the next job gets none and the node loses
- * them.
+ * not registered its GPUs, the next job gets none and the node loses them.
  */
 static void keep_off_unregistered(bitstr_t *nodes)
 {
 	FOR_EACH_NODE (index, nodes)
-		if (node_owes_gpu_types(node_record_table_ptr[index]))
+		if (node_has_unregistered_gpus(node_record_table_ptr[index]))
 			bit_clear(nodes, index);
 }
 

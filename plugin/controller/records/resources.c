@@ -177,12 +177,12 @@ bool node_has_like_gpus(const node_record_t *node)
 	return !state || (state->type_cnt <= 1 && !compat_shared_gres(state));
 }
 
-bool node_owes_gpu_types(const node_record_t *node)
+bool node_has_unregistered_gpus(const node_record_t *node)
 {
 	const gres_node_state_t *state =
 		node->slurmd_start_time ? NULL : node_gpu_state(node);
 
-	return state && state->type_cnt && !state->topo_cnt &&
+	return state && compat_gpus_need_registration(state) &&
 	       !IS_NODE_POWERED_DOWN(node) && !IS_NODE_POWERING_UP(node);
 }
 

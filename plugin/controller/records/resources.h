@@ -49,8 +49,8 @@ const gres_node_state_t *node_shared_gres(const node_record_t *node);
 /* Whether any of its GPUs can stand in for any other: no types, no shards. */
 bool node_has_like_gpus(const node_record_t *node);
 
-/* Whether it is on, and has yet to say which of its GPUs is of which type. */
-bool node_owes_gpu_types(const node_record_t *node);
+/* Whether it is on, and must register before its GPUs can be given out. */
+bool node_has_unregistered_gpus(const node_record_t *node);
 
 /* The GPUs that an active job has on the `nth` of its nodes. */
 uint64_t job_gpus(const job_record_t *job, int nth);
