@@ -86,7 +86,8 @@ def simulate(
         options = [f"--trace={trace}", f"--nodes={nodes}", f"--config={config}"]
         options += [f"--by={key}", "--json"]
         options += ["--youngest-first"] * policy.is_youngest_first
-        output = subprocess.check_output([build / "sclass", "simulate", *options])
+        command = [build.absolute() / "sclass", "simulate", *options]
+        output = subprocess.check_output(command)
     rows = json.loads(output)["simulate"]
     return {row[key]: _figures(row) for row in rows if row["policy"] == name}
 

@@ -30,7 +30,7 @@ def measure(
         timer: list[str | Path] = ["time", "--format=%U %S %M", f"--output={cost}"]
         options = [f"--trace={trace}", f"--nodes={nodes}", f"--config={config}"]
         subprocess.run(
-            [*timer, build / "sclass", "simulate", *options],
+            [*timer, build.absolute() / "sclass", "simulate", *options],
             check=True,
             capture_output=True,
         )
