@@ -86,8 +86,8 @@ def simulate(
         options = [f"--trace={trace}", f"--nodes={nodes}", f"--config={config}"]
         options += [f"--by={key}", "--json"]
         options += ["--youngest-first"] * policy.is_youngest_first
-        command = [build.absolute() / "sclass", "simulate", *options]
-        output = subprocess.check_output(command)
+        sclass = build.absolute() / "sclass"
+        output = subprocess.check_output([sclass, "simulate", *options])
     rows = json.loads(output)["simulate"]
     return {row[key]: _figures(row) for row in rows if row["policy"] == name}
 
