@@ -56,6 +56,7 @@ typedef struct {
 	int count;
 	sclass_component_t *components;
 	bool is_exclusive; /* see excludes() */
+	bool is_tied_to_sockets; /* not any cores of a node will do */
 	bool reclaims; /* see reclaim_grace() */
 	bool is_volatile; /* whether it could run changes as others do */
 	uint32_t protected_id; /* a job that must not be its victim, or 0 */

@@ -281,7 +281,7 @@ typedef struct {
 	const quota_t *quota;
 	sclass_way_t way;
 	sclass_kinds_t kinds;
-	bool is_exclusive;
+	bool is_exclusive, is_tied_to_sockets;
 	int count;
 	share_t *shares;
 	sclass_charge_t *charges;

@@ -36,9 +36,15 @@ void spare_narrow(sched_t *sched, const record_t *record, nodeset_t *nodes)
 	free(sched->spare_nodes);
 	sched->spare_nodes = own.nodes =
 		sclass_copy(own.nodes, own.node_count, sizeof(*own.nodes));
-	FOR_EACH (claim_t, claim, sched->claims)
-		if (!claim_is_firm(claim) && claim_binds(claim, record))
+	FOR_EACH (claim_t, claim, sched->claims) {
+		if (!claim_binds(claim, record))
+			continue;
+		/* A claim is of amounts, and cannot keep particular cores. */
+		if (claim->footprint.is_tied_to_sockets)
+			nodeset_remove(nodes, claim->footprint.nodes);
+		else if (!claim_is_firm(claim))
 			snapshot_add_claim(sched, &own, claim, NULL);
+	}
 	NODESET_FOR_EACH (node, nodes)
 		if (!sched->nodes[node].has_like_gpus ||
 		    !sclass_sched_can_spare(sched, node, &one_cpu))

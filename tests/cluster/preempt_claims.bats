@@ -201,6 +201,27 @@ wait_past_slurms_patience() {
 	assert_preempts "$preemptor" "$victim"
 }
 
+# assert_keeps_its_socket GPUS OPTION...: the keeper is on one socket, and the
+# preemptor needs all cores of the other.
+assert_keeps_its_socket() {
+	set_queue "$BASE" GraceTime=600
+	running high 4
+	victim=$(running low 4)
+	preemptor=$(job high "$@")
+	wait_victims "$victim"
+	assert_held_back "$(job medium 0 -p "$OTHER" -n6 --distribution=block:cyclic)"
+	scancel "$victim"
+	assert_preempts "$preemptor" "$victim"
+}
+
+@test "P3: nobody takes the cores beside the GPUs of a preemptor that is bound to them" {
+	assert_keeps_its_socket 4 --cpus-per-gpu=2 --gres-flags=enforce-binding
+}
+
+@test "P3: nobody takes the cores of a preemptor that needs them on one socket" {
+	assert_keeps_its_socket 4 -c8 --cores-per-socket=8 --sockets-per-node=1
+}
+
 @test "P3: an array's tasks wait out their victims' graces side by side" {
 	set_queue "$BASE" GraceTime=600
 	fill low 2 2 2 2

@@ -204,3 +204,14 @@ sclass_demand_t demand_of(const job_record_t *job, const sclass_kinds_t *kinds)
 	}
 	return demand;
 }
+
+bool demand_is_tied_to_sockets(const job_record_t *job)
+{
+	const multi_core_data_t *layout = job->details->mc_ptr;
+
+	return (job->gres_list_req && (job->bit_flags & GRES_ENFORCE_BIND)) ||
+	       job->tres_per_socket ||
+	       (layout && (given(layout->sockets_per_node, NO_VAL16) ||
+			   given(layout->cores_per_socket, NO_VAL16) ||
+			   given(layout->ntasks_per_socket, NO_VAL16)));
+}

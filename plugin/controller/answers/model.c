@@ -28,6 +28,7 @@ static void describe_visited(sclass_request_model_t *model,
 
 	component->demand = demand_of(job, &model->kinds);
 	model->is_exclusive |= job_is_exclusive(job);
+	model->is_tied_to_sockets |= demand_is_tied_to_sockets(job);
 	model->reclaims |= job_uses_max_start_delay_resv(job);
 	model->is_volatile |= job->req_switch || compat_wants_hres(job);
 	if (job->details->expanding_jobid)
