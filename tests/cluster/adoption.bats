@@ -155,6 +155,8 @@ start_job() {
 	have off
 	assert_equal "$(holding "$running")" "$before"
 	assert_class normal --comment priority_class=high
+	# Some stock releases give out no GPUs of a node that has yet to register.
+	wait_until is_heard_of gpu1
 	scancel "$running"
 	wait_state COMPLETED "$pending"
 }

@@ -11,7 +11,7 @@ ask() {
 answers() {
 	local answer
 	answer=$(ask "${@:2}" | paste -sd ' ')
-	echo "got: $answer"
+	echo "got: $answer; expected: $1"
 	[[ $answer == "$1" ]]
 }
 

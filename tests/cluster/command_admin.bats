@@ -61,7 +61,9 @@ has_run() {
 	wait_state RUNNING "$high"
 	wait_until has_run "$high" 2
 	scancel "$low" "$high"
-	is_stored() { [[ $(sacct -nX -j "$high" -o State) == *CANCELLED* ]]; }
+	is_stored() {
+		[[ $(sacct -aDXnP -o State | cut -d ' ' -f 1 | sort | xargs) == 'CANCELLED CANCELLED PREEMPTED PREEMPTED' ]]
+	}
 	wait_until is_stored
 
 	times=$(SLURM_TIME_FORMAT=%s sacct -aDXnP -o Start,End | tr '|' '\n' | grep '^[0-9]' | sort -n)

@@ -187,6 +187,11 @@ assert_state() {
 	in_state "$@" || fail "not all $1: ${*:2}"
 }
 
+# is_heard_of NODE: it has registered with this run of slurmctld.
+is_heard_of() {
+	[[ $(scontrol show node "$1") != *SlurmdStartTime=None* ]]
+}
+
 # scheduler_cycles main|backfill
 scheduler_cycles() {
 	sdiag | awk -v want="$1" '/^Main schedule/ { part = "main" } /^Backfilling/ { part = "backfill" }

@@ -72,10 +72,6 @@ setup_file() {
 	assert_equal "$(preempted_runs "$victim" nodelist)" n6
 }
 
-is_heard_of() {
-	[[ $(scontrol show node "$1") != *SlurmdStartTime=None* ]]
-}
-
 # Stock Slurm offers a node once a job has left it, registered or not.
 start_just_after_a_restart() {
 	as_user salloc --no-shell -J "$SBATCH_JOB_NAME" -p "$1" --gres=gpu:1
