@@ -164,11 +164,12 @@ panel_shows() {
 	panel_shows 'Jobs waiting for a quota' '1 2 1'
 	mapfile -t all < <(expressions true)
 	((${#all[@]} > 20))
+	# After a scrape that has timed out, nothing has an answer until the next.
 	for expression in "${all[@]}"; do
-		gives '[0-9.e -]+' "$expression" || fail "no answer to $expression"
+		wait_until gives '[0-9.e -]+' "$expression" || fail "no answer to $expression"
 	done
 	for variable in $(jq -r '.templating.list[].query' "$DASHBOARD" | sed -nE 's/label_values\((\w+).*, (\w+)\)/\1{\2!=""}/p'); do
-		gives '[1 ]+' "$variable"
+		wait_until gives '[1 ]+' "$variable"
 	done
 	gives '' 'ALERTS{alertname!="SclassMetricsMissing"}'
 }
