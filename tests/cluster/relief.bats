@@ -19,7 +19,7 @@ setup_file() {
 	done
 	sacctmgr -iQ add account family GrpTRES=gres/gpu=8
 	add_accounts brother,sister Parent=family
-	add_accounts own,cheap,lowest,foreign,graced,equal,both,parts,whole GrpTRES=gres/gpu=8
+	add_accounts own,cheap,lowest,foreign,either,graced,equal,both,parts,whole GrpTRES=gres/gpu=8
 	add_accounts few-jobs GrpJobs=2
 	add_accounts one-each MaxJobs=1
 	add_accounts one-node,same-node GrpTRES=node=1
@@ -148,6 +148,15 @@ setup() {
 	assert_holds_nobody "$capped"
 	wait_reason "$capped" limit
 	wait_reason "$unlicensed" licenses
+}
+
+@test "A5, P1: a job in two queues does not preempt in one so as to start in the other" {
+	set_queue "$BASE" "Nodes=$NODE1"
+	set_queue "$OTHER" "Nodes=$NODE2"
+	running low 8 -p "$OTHER" -A either
+	capped=$(job high 4 -p "$BASE,$OTHER" -w "$NODE1" -A either)
+	assert_waits_harmlessly "$capped"
+	wait_reason "$capped" limit
 }
 
 @test "A5, P2: a limit that no victim can relieve costs none" {

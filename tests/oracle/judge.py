@@ -42,6 +42,8 @@ def _by_itself(trial: Trial, job: Job) -> Expectation:
     if cleared and cleared.started and rules.within_quota(trial, job, cleared, victims):
         if rules.lacks_a_resource(trial, job, cleared):
             return Expectation(PREEMPTS, LACKS_RESOURCE)
+        if rules.needs_victims_elsewhere(trial, job, cleared):
+            return Expectation(PREEMPTS, "is held back by P1")
         return Expectation(PREEMPTS)
     if alone.started or (cleared and cleared.started):
         return Expectation("is held back by A1")

@@ -95,6 +95,11 @@ class Job:
     def option(self, name: str) -> str | None:
         return self.components[0].get(name)
 
+    @property
+    def required_nodes(self) -> set[str]:
+        lists = (options.get("nodelist") or "" for options in self.components)
+        return {node for nodes in lists for node in nodes.split(",") if node}
+
     def outranks(self, other: "Job") -> bool:
         return RANKING.index(self.class_) < RANKING.index(other.class_)
 

@@ -14,11 +14,13 @@ def _borrows_from(trial: Trial, resident: Job, job: Job) -> bool:
     )
 
 
-def _p1(job: Job, resident: Job) -> bool:
+def _is_in_reach(resident: Job, queues: Iterable[Queue]) -> bool:
     queue = resident.queues[0]
-    return job.outranks(resident) and (
-        queue in job.queues or queue.kind in ("shared", "shared-cluster")
-    )
+    return queue in queues or queue.kind in ("shared", "shared-cluster")
+
+
+def _p1(job: Job, resident: Job) -> bool:
+    return job.outranks(resident) and _is_in_reach(resident, job.queues)
 
 
 def permitted_victims(trial: Trial, job: Job) -> list[Job]:
@@ -85,14 +87,28 @@ def _sharers(trial: Trial, limit: Limit, job: Job, start: Sight) -> dict[Job, Si
     }
 
 
-def _exceeds(trial: Trial, limit: Limit, job: Job, start: Sight) -> bool:
+def _exceeds(
+    trial: Trial, limit: Limit, job: Job, start: Sight, gone: Iterable[Job] = ()
+) -> bool:
     sharers = _sharers(trial, limit, job, start)
+    for victim in gone:
+        sharers.pop(victim, None)
     return job in sharers and _usage(limit, sharers) > limit.value
 
 
 def exceeds_a_limit(trial: Trial, job: Job, start: Sight) -> bool:
     """Would what the job got be too much if all residents still counted?"""
     return any(_exceeds(trial, limit, job, start) for limit in trial.case.limits)
+
+
+def needs_victims_elsewhere(trial: Trial, job: Job, start: Sight) -> bool:
+    """Is it within a limit only thanks to victims in a queue that it did not get?"""
+    own = [queue for queue in job.queues if queue.name == start.records[0].queue]
+    permitted = permitted_victims(trial, job)
+    gone = [victim for victim in permitted if _is_in_reach(victim, own)]
+    return gone != permitted and any(
+        _exceeds(trial, limit, job, start, gone) for limit in trial.case.limits
+    )
 
 
 def lacks_a_resource(trial: Trial, job: Job, start: Sight) -> bool:

@@ -98,6 +98,18 @@ class Judge(unittest.TestCase):
         found = self.verdict(Evidence(WAITS, cleared=RUNS, sclass=WAITS))
         self.assertIn("without the permitted victims", found[1])
 
+    def test_a_limit_is_relieved_only_in_the_queue_that_the_job_gets(self) -> None:
+        side = Queue("side", "base", ["n2"])
+        for is_elsewhere, verdict in (True, "is held back by P1"), (False, judge.PREEMPTS):
+            self.setUp()
+            self.trial.case.limits.append(Limit("account", "one", "", "gres/gpu", 8))
+            self.low.queues = [side if is_elsewhere else self.main]
+            job = self.job("high")
+            job.queues.append(side)
+            self.trial.case.requests.append(job)
+            self.trial.evidence[job] = Evidence(WAITS, cleared=RUNS, sclass=WAITS)
+            self.assertEqual(judge.judge(self.trial, job)[0], verdict)
+
     def share_a_resource(self) -> None:
         self.setUp()
         self.trial.case.resources["power"] = 1

@@ -70,7 +70,9 @@ class Round:
         see = self.stock.look()
         due = []
         for trial, job in drawn:
-            fits = see(job).started and trial.case.vacated not in see(job).nodes
+            # MinNodes can add another resident's node, and the two would race for it.
+            fits = see(job).started and see(job).nodes <= job.required_nodes
+            fits = fits and trial.case.vacated not in see(job).nodes
             if fits and rules.within_quota(trial, job, see(job)):
                 trial.residents[job] = see(job)
                 due.append((trial, job))
