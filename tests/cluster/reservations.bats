@@ -5,7 +5,7 @@ load agreement
 
 # A magnetic reservation draws in the jobs of its account from every test.
 setup_file() {
-	own_queues_start --conf "$LONG_REQUEUE_DELAY"
+	own_queues_start --conf "$LONG_REQUEUE_DELAY" --nodes 'typed Gres=gpu:a100:8'
 	add_accounts magnet1,magnet2,magnet3,magnet4
 	wait_accounts magnet4
 }
@@ -72,6 +72,14 @@ setup_file() {
 	assert_holds_nobody "$(job high 8)"
 }
 
+@test "P1: a job that names a type preempts for GPUs that are reserved without one, as Slurm gives it those" {
+	needs_slurm 23.11 'reserving GPUs'
+	use_nodes typed
+	reserve typed TRESPerNode=gres/gpu=1 "PartitionName=$BASE"
+	victim=$(running low 4)
+	assert_preempts "$(job high a100:8)" "$victim"
+}
+
 @test "O1, P2: a job that needs reserved cores holds back and preempts nobody" {
 	reserve "$NODE1" CoreCnt=2 "PartitionName=$BASE"
 	running low 4 -c4
@@ -94,6 +102,12 @@ setup_file() {
 	reserve "$NODE1" StartTime=now+30minutes Flags=MAINT
 	running low 4 -t 20
 	assert_holds_nobody "$(job high 8 -t 120 --time-min=60)"
+}
+
+@test "O1, P2: nor does a job with a deadline, whose --time-min backfill does not use" {
+	reserve "$NODE1" StartTime=now+30minutes Flags=MAINT
+	running low 4 -t 20
+	assert_holds_nobody "$(job high 8 -t 120 --time-min=10 --deadline=now+5hours)"
 }
 
 reserve_both() {

@@ -66,11 +66,13 @@ static int test_without(job_test_t *test, list_t *gone)
 static void note_reserved(portions_t *portions, const job_test_t *test)
 {
 	bitstr_t *cores = compat_reserved_cores(test->reserved);
-	list_t *gres = compat_reserved_gres_list(test->reserved);
+	list_t *gres;
 
-	if (portions->count || (!cores && !gres))
+	if (portions->count)
 		return;
-	for (int i = 0; i < node_record_count; i++) {
+	gres = compat_list_withheld_gres(test->job, test->reserved);
+	for (int i = 0; (cores || list_count(gres)) && i < node_record_count;
+	     i++) {
 		const node_record_t *node = node_record_table_ptr[i];
 		sclass_portion_t cpus = { i, { SCLASS_CPUS, 0 }, 0, 0 };
 		int end = (int) cr_get_coremap_offset(i + 1);
@@ -86,6 +88,7 @@ static void note_reserved(portions_t *portions, const job_test_t *test)
 			SCLASS_APPEND(*portions, cpus);
 		gres_add_portions(portions, gres, i, i);
 	}
+	FREE_NULL_LIST(gres);
 }
 
 int dry_run_test(job_test_t *test)

@@ -228,8 +228,7 @@ sclass_why_t answer_ways(void *unused, uint32_t job_id, int queue,
 	if (!listing.part || !job_is_pending_leader(listing.leader))
 		return SCLASS_WHY_IMPOSSIBLE;
 	FOR_EACH_COMPONENT (job, listing.leader) {
-		has_time_min |=
-			job->time_min && job->time_min < job->time_limit;
+		has_time_min |= job_may_be_shortened(job);
 		wants_hres |= compat_wants_hres(job);
 		if (job != listing.leader && job->details->prefer)
 			add_way(&listing, WAY_PREFER);

@@ -65,7 +65,7 @@ bool party_is_within_limits(const party_t *party, bool *depends_on_nodes)
 
 	visit_begin(&visit, job);
 	job->part_ptr = party->part;
-	if ((party->way & WAY_TIME_MIN) && job->time_min)
+	if ((party->way & WAY_TIME_MIN) && job_may_be_shortened(job))
 		job->time_limit = job->time_min;
 	if (party->planned)
 		planned.node_bitmap = bitmap_from_nodeset(party->planned);

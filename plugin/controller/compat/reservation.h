@@ -13,8 +13,11 @@ typedef struct {
 /* job_test_resv() for a start at that time. Free both bitmaps. */
 allowed_t compat_test_reservations(job_record_t *job, time_t when);
 
-/* Of what a job's test was given. Both may be NULL. */
+/* Of what a job's test was given, or NULL. */
 bitstr_t *compat_reserved_cores(reserved_t *reserved);
-list_t *compat_reserved_gres_list(reserved_t *reserved);
+
+/* The reserved GRES that cons_tres keeps from this job, as a new list. */
+list_t *compat_list_withheld_gres(const job_record_t *job,
+				  const reserved_t *reserved);
 
 #endif

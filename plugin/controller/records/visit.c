@@ -36,6 +36,12 @@ static bool has_deadline(const job_record_t *job)
 	return job->deadline && job->deadline != NO_VAL;
 }
 
+bool job_may_be_shortened(const job_record_t *job)
+{
+	return is_set(job->time_min) && job->time_min < job->time_limit &&
+	       !has_deadline(job);
+}
+
 /* deadline_ok() cannot be asked: it knows only of now, and ends the job. */
 bool job_meets_deadline(const job_record_t *job, time_t start)
 {
@@ -101,7 +107,7 @@ bool visit_in(visit_t *visit, job_record_t *job, part_record_t *part,
 		set_reservation(job, reservation);
 	if (way & WAY_NO_LICENSES)
 		job->license_list = NULL;
-	if ((way & WAY_TIME_MIN) && is_set(job->time_min))
+	if ((way & WAY_TIME_MIN) && job_may_be_shortened(job))
 		job->time_limit = job->time_min;
 	if (!meets_deadline || job_limits_check(&job, false) != WAIT_NO_REASON)
 		return false;

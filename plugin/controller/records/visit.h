@@ -44,6 +44,9 @@ void visit_keep(visit_t *visit);
 /* Its time limit in minutes, or else what it would get in that partition. */
 uint32_t job_minutes_in(const job_record_t *job, const part_record_t *part);
 
+/* Whether backfill would try it with its --time-min. */
+bool job_may_be_shortened(const job_record_t *job);
+
 /* Whether it could start then without missing its deadline. */
 bool job_meets_deadline(const job_record_t *job, time_t start);
 
