@@ -12,6 +12,9 @@
 #define BACKFILL_ALLOWANCE 20 /* it skips passes, and may delay a job */
 #define TIMEOUT 600
 
+/* Seconds for which the host may choose among all of the job's nodes. */
+#define FREE_CHOICE 2
+
 /* Seconds for which it is set aside. They double with each failure. */
 #define BACK_OFF 10
 #define BACK_OFF_AFTER_VICTIMS 120
@@ -75,6 +78,17 @@ void expectation_note_room(sched_t *sched, job_t *job,
 	trace(sched, "JobId=%u has room%s", job->id,
 	      uncontested ? ", and is expected to start" : "");
 	remind_host(sched, job, footprint);
+}
+
+void expectation_narrow(const sched_t *sched, const record_t *record,
+			nodeset_t *nodes)
+{
+	const job_t *job = record->job;
+
+	if (job->state == JOB_EXPECTED &&
+	    job->room->queue == record->line->queue &&
+	    now_seconds(sched) - job->room->expected_since >= FREE_CHOICE)
+		nodeset_keep(nodes, job->room->nodes);
 }
 
 static bool is_overdue(const sched_t *sched, const job_t *job)

@@ -17,6 +17,10 @@ void expectation_note_room(sched_t *sched, job_t *job,
 			   const footprint_t *footprint,
 			   const nodeset_t *uncontested);
 
+/* If the host's own choice of nodes has failed, leaves it those with room. */
+void expectation_narrow(const sched_t *sched, const record_t *record,
+			nodeset_t *nodes);
+
 /* Sets aside a job that is overdue, if there is one. */
 void expectations_check(sched_t *sched);
 

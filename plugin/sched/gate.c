@@ -2,6 +2,7 @@
 #include "plugin/sched/budget.h"
 #include "plugin/sched/claim.h"
 #include "plugin/sched/eligibility.h"
+#include "plugin/sched/expectation.h"
 #include "plugin/sched/fit.h"
 #include "plugin/sched/job.h"
 #include "plugin/sched/line.h"
@@ -128,6 +129,8 @@ static bool has_turn(sched_t *sched, const job_t *job, const record_t *record,
 	if (record->ranked_in == sched->sorts &&
 	    record->tier == TIER_EXPECTED && job->state == JOB_EXPECTED)
 		nodeset_keep(start->nodes, job->room->uncontested);
+	if (start->is_now)
+		expectation_narrow(sched, record, start->nodes);
 	return !turn_narrow(sched, record, start->nodes).why &&
 	       !(start->is_now && awaits_delayed(sched, record, start->nodes));
 }

@@ -22,7 +22,7 @@ setup_file() {
 	add_accounts own,cheap,lowest,foreign,either,graced,equal,both,parts,whole GrpTRES=gres/gpu=8
 	add_accounts few-jobs GrpJobs=2
 	add_accounts one-each MaxJobs=1
-	add_accounts one-node,same-node GrpTRES=node=1
+	add_accounts one-node,same-node,heavy-node GrpTRES=node=1
 	add_accounts minutes GrpTRESRunMins=gres/gpu=1000
 	add_accounts two-limits GrpJobs=2 GrpTRES=gres/gpu=8
 	wait_accounts two-limits
@@ -92,6 +92,12 @@ setup() {
 @test "A5, V3: and nobody where a counted node has room" {
 	running low 4 -A same-node -w "$NODE2"
 	assert_preempts "$(job high 4 -A same-node)"
+}
+
+@test "A5, O7: the job gets that node even where Slurm would pick another" {
+	running low 4 -A heavy-node -w "$NODE2"
+	scontrol update "NodeName=$NODE2" Weight=1000
+	assert_preempts "$(job high 4 -A heavy-node --prefer=first)"
 }
 
 @test "A5: a limit on running minutes" {
