@@ -5,6 +5,7 @@
 
 #include "plugin/controller/agent.h"
 #include "plugin/controller/clock.h"
+#include "plugin/controller/compat/rpc.h"
 #include "plugin/controller/controls/controls.h"
 #include "plugin/controller/controls/store.h"
 #include "plugin/controller/gate/sort.h"
@@ -30,6 +31,10 @@ static const int pause_factors[] = {
 /* And after so long, cycles that are this dear run every other second. */
 #define QUIET_AFTER (30 * SECOND)
 #define DEAR_CYCLE (25 * MILLISECOND)
+
+/* The longest that a cycle is put off for submissions that may yet be refused.
+ */
+#define SUBMISSION_WAIT SECOND
 
 const slurmctld_lock_t agent_locks = {
 	.conf = READ_LOCK,
@@ -123,6 +128,21 @@ static void lock_with_settings(void)
 		pthread_cond_broadcast(&reloaded);
 }
 
+/* Needs the job lock, so that no job can arrive between this and the cycle. */
+static bool awaits_submission(void)
+{
+	static int64_t since;
+
+	if (compat_het_submission_is_open()) {
+		if (!since)
+			since = clock_steady();
+		if (clock_steady() - since < SUBMISSION_WAIT)
+			return true;
+	}
+	since = 0;
+	return false;
+}
+
 /* Returns for how long to pause. */
 static int64_t work(void)
 {
@@ -135,6 +155,11 @@ static int64_t work(void)
 	if (!agent_is_in_charge())
 		return 50 * MILLISECOND;
 	lock_with_settings();
+	if (awaits_submission()) {
+		unlock_slurmctld(agent_locks);
+		must_go_on = true;
+		return 2 * MILLISECOND;
+	}
 	start = clock_cpu();
 	began_at = clock_steady();
 	if (lower_flag(&is_woken))
@@ -202,6 +227,7 @@ int agent_start(void)
 	sigset_t all, before;
 	int failure;
 
+	compat_watch_het_submissions();
 	pthread_condattr_init(&attributes);
 	pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
 	pthread_cond_init(&changed, &attributes);

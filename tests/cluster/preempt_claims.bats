@@ -283,3 +283,17 @@ COUNTED=(-N2 '--constraint=[first*1&second*1]')
 	rm "slow-${FILLED[3]}"
 	assert_preempts "$preemptor"
 }
+
+# Older releases of Slurm let go of their locks before they cancel its first component.
+@test "P2: a heterogeneous job that Slurm refuses neither starts nor preempts" {
+	use_nodes "$NODE1" "$NODE2"
+	running low 8
+	running low 4
+	for _ in {1..50}; do
+		for gpus in 4 8; do
+			run ! submit -p "$BASE" --qos=high "--gres=gpu:$gpus" : -p "$BASE" --qos=high --gres=gpu:9
+		done
+	done
+	assert_equal "$(own_jobs -t all -q high -o %N | xargs)" ""
+	assert_preempts "$(job high 4)"
+}

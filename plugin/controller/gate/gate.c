@@ -5,6 +5,7 @@
 #include "plugin/controller/answers/limits.h"
 #include "plugin/controller/answers/neighbours.h"
 #include "plugin/controller/clock.h"
+#include "plugin/controller/compat/rpc.h"
 #include "plugin/controller/events/arrivals.h"
 #include "plugin/controller/events/pending.h"
 #include "plugin/controller/gate/shortlist.h"
@@ -116,11 +117,22 @@ static void keep_to_named_nodes(job_test_t *test)
 		bit_copybits(test->nodes, named);
 }
 
+static bool may_yet_be_refused(job_record_t *leader)
+{
+	return leader->het_job_id && leader->batch_flag &&
+	       compat_het_submission_is_open() && leader->details &&
+	       time(NULL) - leader->details->submit_time <= 1 &&
+	       !job_first_active(leader);
+}
+
 static bool has_turn(entry_t *entry, job_record_t *leader)
 {
 	job_record_t *job = entry->test->job;
 	sclass_start_t *start = &entry->start;
 
+	if (entry->test->mode == SELECT_MODE_RUN_NOW &&
+	    may_yet_be_refused(leader))
+		return false;
 	/* Once a component has started, the job is told of as running. */
 	if (queue_job_class(entry->queue, job) && !job_first_active(leader) &&
 	    !(job_is_pending_leader(leader) &&

@@ -24,7 +24,7 @@ static const struct {
 	{ "promote", rpc_promote },	  { "protect", rpc_protect },
 };
 
-static void (*slurm_handler)(slurm_msg_t *message);
+static rpc_handler_t slurm_handler;
 
 sclass_outcome_t rpc_answer(rpc_call_t *call, sclass_outcome_t outcome,
 			    const char *format, ...)
@@ -84,14 +84,8 @@ static void handle(slurm_msg_t *message)
 	xfree(call.text);
 }
 
-/* It is never taken back: the library stays loaded until slurmctld exits. */
 void rpc_start(void)
 {
-	for (slurmctld_rpc_t *rpc = slurmctld_rpcs; rpc->msg_type; rpc++) {
-		if (rpc->msg_type == REQUEST_BURST_BUFFER_STATUS &&
-		    rpc->func != handle) {
-			slurm_handler = rpc->func;
-			rpc->func = handle;
-		}
-	}
+	compat_intercept_rpc(REQUEST_BURST_BUFFER_STATUS, handle,
+			     &slurm_handler);
 }
