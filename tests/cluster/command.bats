@@ -113,7 +113,7 @@ follow_advice() {
 	has_metric 'sclass_quota_gpus{queue="research"} 6'
 
 	rival=$(submit -p shared -w gpu1 --gres=gpu:8)
-	scontrol update "JobId=$requeued" StartTime=now
+	skip_requeue_delay "$requeued"
 	wait_until answers "$requeued resources $rival resources" '.[] | .job, .reason' jobs -p shared
 	scancel "$high"
 	wait_state RUNNING "$requeued"

@@ -181,7 +181,7 @@ promoted_starts_first() {
 	assert_contains "$(sclass protect "$array")" 'leaves out each task that is not running'
 	as_user scontrol requeue "${array}_1"
 	wait_state RUNNING "${array}_3"
-	as_user scontrol update job "${array}_1" StartTime=now
+	skip_requeue_delay "${array}_1" as_user
 	scancel "${array}_3"
 	wait_state RUNNING "${array}_1"
 	answers "${array}_2" '.[] | select(.protected).job' jobs -p "$BASE"

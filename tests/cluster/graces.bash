@@ -12,13 +12,6 @@ saver() {
 	wait_until test -e "ready-$id-0" && echo "$id"
 }
 
-# Slurm's requeue delay only has to outlast the second in which the job ended.
-skip_requeue_delay() {
-	wait_state PENDING "$1"
-	wait_until is_past "$EPOCHSECONDS"
-	scontrol update job "$1" StartTime=now || in_state RUNNING "$1"
-}
-
 # urge [GPUS]: a high job that takes the GPUs, and gives them back at once.
 urge() {
 	as_user timeout "$WAIT_SECONDS" srun -Q -p "$BASE" --qos=high "--gres=gpu:${1:-8}" true

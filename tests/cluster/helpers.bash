@@ -183,6 +183,17 @@ wait_state() {
 	wait_until in_state "$@"
 }
 
+is_past() {
+	((EPOCHSECONDS > $1))
+}
+
+# skip_requeue_delay JOB [as_user]: it only has to outlast the second in which the job ended.
+skip_requeue_delay() {
+	wait_state PENDING "$1"
+	wait_until is_past "$EPOCHSECONDS"
+	"${@:2}" scontrol update job "$1" StartTime=now || in_state RUNNING "$1"
+}
+
 assert_state() {
 	in_state "$@" || fail "not all $1: ${*:2}"
 }

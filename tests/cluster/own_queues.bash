@@ -142,10 +142,6 @@ job_time() {
 	SLURM_TIME_FORMAT=%s job_field "$1" "$2" | grep -m1 -xE '[0-9]+'
 }
 
-is_past() {
-	((EPOCHSECONDS > $1))
-}
-
 # is_past_its FIELD JOB
 is_past_its() {
 	local time

@@ -96,6 +96,8 @@ has_row() {
 	assert_equal "$(row "select(.victim == \"$het\").lost_gpu_seconds")" "$(logged_loss "$het")"
 
 	scancel "$tasks"
+	wait_state PENDING "$het"
+	wait_until is_past "$EPOCHSECONDS"
 	wait_until restart_now "$het"
 	urge
 	wait_rows 4
