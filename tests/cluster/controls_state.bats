@@ -49,7 +49,8 @@ is_saved() {
 	sclass protect "$protected"
 	daemon kill slurmctld
 	daemon start slurmctld
-	scontrol release "$denied,$paused"
+	# Slurm updates no job while it is asking slurmdbd for the job's index.
+	wait_until scontrol release "$denied,$paused"
 	all_hold() {
 		wait_reason "$old" turn "$promoted"
 		wait_reason "$paused" paused
